@@ -1,5 +1,6 @@
 //! From bytes to Markdown, links and metadata. Nothing here does I/O.
 
+pub mod outline;
 mod types;
 
 use sha2::{Digest, Sha256};

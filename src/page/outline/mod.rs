@@ -1,0 +1,1 @@
+//! Reading Markdown: its sections, chunks and links.
