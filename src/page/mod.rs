@@ -1,12 +1,23 @@
 //! From bytes to Markdown, links and metadata. Nothing here does I/O.
 
+mod content;
+mod decode;
+mod dom;
+mod html;
+mod links;
+mod markdown;
+mod metadata;
+mod obstacle;
 pub mod outline;
+mod plain;
+mod text;
 mod types;
 
 use sha2::{Digest, Sha256};
 use url::Url;
 
-pub use self::types::*;
+use self::{decode::Format, dom::Selector, links::Resolver, markdown::Style};
+pub use self::{decode::is_readable, types::*};
 use crate::error::Result;
 
 /// Rises whenever the same bytes may give other Markdown, so that stored results are not mistaken
@@ -23,33 +34,62 @@ pub struct Source<'a> {
     pub content_type: Option<&'a str>,
 }
 
+impl Source<'_> {
+    /// What an error calls it.
+    fn subject(&self) -> &str {
+        self.url.map_or("The input", Url::as_str)
+    }
+}
+
 /// `ExtractOptions`, checked once and ready for any number of pages on any thread.
 pub struct Extractor {
-    anchors: bool,
+    options: ExtractOptions,
+    select: Option<Selector>,
+    remove: Option<Selector>,
+    style: Style,
 }
 
 impl Extractor {
-    pub fn new(_options: &ExtractOptions) -> Result<Self> {
-        Ok(Self { anchors: false })
+    /// Fails with `INVALID_OPTION` for a selector that cannot be read.
+    pub fn new(options: &ExtractOptions) -> Result<Self> {
+        let selector = |name, css: &Option<String>| {
+            css.as_deref().map(|css| Selector::parse(name, css)).transpose()
+        };
+        Ok(Self {
+            select: selector("select", &options.select)?,
+            remove: selector("remove", &options.remove)?,
+            style: Style { links: options.links, images: options.images, anchors: false },
+            options: options.clone(),
+        })
     }
 
     /// Also fills `Extraction::anchors`.
     pub fn with_anchors(mut self) -> Self {
-        self.anchors = true;
+        self.style.anchors = true;
         self
     }
 
-    /// Fails with `UNSUPPORTED_CONTENT` for a binary body, and `TOO_LARGE` past a stated limit.
+    /// Fails with `UNSUPPORTED_CONTENT` for a binary body, `TOO_LARGE` past a stated limit, and
+    /// `NOT_FOUND` if `select` matches nothing.
     pub fn extract(&self, source: Source) -> Result<Extraction> {
-        let markdown = String::from_utf8_lossy(source.bytes).into_owned();
-        let url = source.url.map(Url::to_string).unwrap_or_default();
-        let content_hash = hex::encode(Sha256::digest(&markdown));
-        let page = Page { url, markdown, content_hash, ..Page::default() };
-        Ok(Extraction { page, ..Extraction::default() })
+        let (format, text) = decode::decode(source)?;
+        let mut extraction = match format {
+            Format::Html => self.read_html(&text, source)?,
+            Format::Text => {
+                let page = plain::read(&text, &mut Resolver::new(source.url, None));
+                Extraction { page, ..Extraction::default() }
+            }
+        };
+        let Extraction { page, anchors, .. } = &mut extraction;
+        page.url = source.url.map(Url::to_string).unwrap_or_default();
+        page.content_hash = hex::encode(Sha256::digest(&page.markdown));
+        // Markdown that passes through may have frontmatter of its own.
+        if self.options.frontmatter && !page.markdown.starts_with("---\n") {
+            let frontmatter = metadata::frontmatter(page);
+            page.markdown.insert_str(0, &frontmatter);
+            anchors.iter_mut().for_each(|anchor| anchor.offset += frontmatter.len());
+        }
+        page.tokens = outline::estimate_tokens(&page.markdown);
+        Ok(extraction)
     }
-}
-
-/// Whether a body of this `Content-Type` may be a page, so that others need not be downloaded.
-pub fn is_readable(content_type: &str) -> bool {
-    content_type.starts_with("text/")
 }

@@ -1,0 +1,104 @@
+//! Finds the element that a documentation page's markup names as its content.
+
+use super::chrome::Trust;
+use crate::page::{
+    dom::{Attr, Hints, Holds, Node, Tag},
+    metadata::{Head, JsonLd},
+    text::mentions,
+};
+
+const GENERATORS: [&str; 27] = [
+    "antora",
+    "asciidoc",
+    "docbook",
+    "docfx",
+    "docusaurus",
+    "docutils",
+    "doxygen",
+    "exdoc",
+    "gitbook",
+    "groff",
+    "haddock",
+    "javadoc",
+    "latex2html",
+    "makeinfo",
+    "mdbook",
+    "mediawiki",
+    "mintlify",
+    "mkdocs",
+    "pandoc",
+    "pdoc",
+    "rustdoc",
+    "sphinx",
+    "starlight",
+    "texi2",
+    "vitepress",
+    "vuepress",
+    "zensical",
+];
+
+/// What one walk over the page finds out about its kind.
+#[derive(Default)]
+pub struct Survey<'a> {
+    main: Option<Node<'a>>,
+    authored: Vec<Node<'a>>,
+    is_generated: bool,
+    pub is_forum: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(body: Node<'a>, head: &Head, json_ld: &JsonLd) -> Self {
+        let generator = head.meta(&["generator"]).unwrap_or_default();
+        let mut survey =
+            Self { is_generated: mentions(&generator, &GENERATORS), ..Self::default() };
+        let mut forum_names = 0;
+        for node in std::iter::once(body).chain(body.walk(|node| !node.tag().is_preformatted())) {
+            let hints = if node.tag() == Tag::Text { continue } else { node.hints() };
+            survey.is_generated |= hints.any(Hints::DOCS_SIGN);
+            if !node.is_kept() {
+                continue;
+            }
+            forum_names += usize::from(
+                hints.any(Hints::FORUM)
+                    && node.tag().is_block()
+                    && node.prose_size() > node.link_size(),
+            );
+            if hints.any(Hints::DOCS_BODY)
+                && !survey.authored.last().is_some_and(|last| last.contains(node))
+            {
+                survey.authored.push(node);
+            }
+            let is_main = node.tag() == Tag::Main || node.attr_is(Attr::Role, "main");
+            if is_main
+                && survey.main.is_none_or(|main| {
+                    node.size() > main.size()
+                        || main.contains(node) && node.size() > main.size() / 2
+                })
+            {
+                survey.main = Some(node);
+            }
+        }
+        survey.is_forum = forum_names >= 2 || json_ld.is_discussion;
+        survey
+    }
+
+    /// Nothing, if the page is not documentation.
+    pub fn documentation_root(&self, body: Node<'a>) -> Option<(Node<'a>, Trust)> {
+        let main = self.main.filter(|main| main.size() > 0 || main.holds(Holds::IMAGE));
+        if let [authored] = self.authored[..]
+            && authored.prose_size() * 2 >= main.unwrap_or(body).prose_size()
+            && authored.size() > 0
+        {
+            return Some((authored, Trust::Authored));
+        }
+        if !self.is_generated || self.is_forum {
+            return None;
+        }
+        Some(match main {
+            // Sphinx's own themes, which wrap nothing else in it.
+            Some(main) if main.has_class("body") => (main, Trust::Authored),
+            Some(main) => (main, Trust::Documentation),
+            None => (body, Trust::Documentation),
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! Who wrote a page and when: as it declares, or else as its byline shows.
+
+use url::Url;
+
+use super::{Head, JsonLd, date::find_date};
+use crate::page::{
+    dom::{Attr, Hints, Node, Reason, Tag},
+    text::{one_line, starts_with_ignore_case},
+};
+
+const MAX_BYLINE: u32 = 80;
+
+/// The elements where a byline may be: those soon after the title, or else early in the page.
+fn near_title<'a>(body: Node<'a>, heading: Option<Node<'a>>) -> impl Iterator<Item = Node<'a>> {
+    const BEFORE: usize = 40;
+    const AFTER: usize = 250;
+    let start = heading.map_or(0, |heading| heading.id().saturating_sub(BEFORE));
+    let is_near_content = move |node: Node| {
+        node.end() > start
+            && node.tag() != Tag::Text
+            && !matches!(
+                node.dropped(),
+                Some(
+                    Reason::Navigation
+                        | Reason::Comments
+                        | Reason::Sidebar
+                        | Reason::Overlay
+                        | Reason::Removed
+                )
+            )
+    };
+    body.walk(is_near_content).filter(move |node| node.id() >= start).take(AFTER)
+}
+
+pub fn author(body: Node, heading: Option<Node>, head: &Head, json_ld: &JsonLd) -> Option<String> {
+    const NAMES: &[&str] = &[
+        "author",
+        "article:author",
+        "citation_author",
+        "dc.creator",
+        "dcterms.creator",
+        "parsely-author",
+        "sailthru.author",
+    ];
+    let shown = near_title(body, heading)
+        .filter(|&node| (1..MAX_BYLINE).contains(&node.size()) && names_author(node));
+    let shown = shown.map(|node| innermost_name(node).text_where(usize::MAX, |_| true));
+    json_ld
+        .author
+        .clone()
+        .into_iter()
+        .chain(head.metas(NAMES).map(one_line))
+        .chain(shown)
+        .find_map(|text| name_in(&text))
+}
+
+fn names_author(node: Node) -> bool {
+    let is_named = |name: &str| {
+        ["author", "byline", "username"].iter().any(|word| name.to_ascii_lowercase().contains(word))
+    };
+    node.attr_is(Attr::Rel, "author")
+        || (node.is(Hints::AUTHOR)
+            && [Attr::Class, Attr::Itemprop, Attr::Component]
+                .into_iter()
+                .filter_map(|key| node.attr(key))
+                .any(is_named))
+}
+
+/// A byline often has a date and a job title too, beside a link that has only the name.
+fn innermost_name(byline: Node) -> Node {
+    let is_name = |node: &Node| node.size() > 2 && (node.tag() == Tag::A || node.is(Hints::TITLE));
+    byline.descendants().take(32).find(is_name).unwrap_or(byline)
+}
+
+fn name_in(text: &str) -> Option<String> {
+    const LEADS: [&str; 6] = ["written by", "posted by", "reviewed by", "author:", "by:", "by "];
+    let lead = LEADS.iter().find(|lead| starts_with_ignore_case(text, lead));
+    let name = text[lead.map_or(0, |lead| lead.len())..].split(['|', '·', '•']).next()?;
+    let name = name.trim_matches([' ', ':', ',']);
+    let is_name = name.chars().any(char::is_alphabetic)
+        && !name.contains("://")
+        && find_date(name).is_none()
+        && !name.eq_ignore_ascii_case("by")
+        && !name.eq_ignore_ascii_case("author");
+    is_name.then(|| name.to_owned())
+}
+
+pub fn published(
+    body: Node,
+    heading: Option<Node>,
+    head: &Head,
+    json_ld: &JsonLd,
+    url: Option<&Url>,
+) -> Option<String> {
+    const NAMES: &[&str] = &[
+        "article:published_time",
+        "datePublished",
+        "og:published_time",
+        "citation_publication_date",
+        "citation_date",
+        "dc.date.issued",
+        "dcterms.issued",
+        "dcterms.created",
+        "dc.date",
+        "parsely-pub-date",
+        "sailthru.date",
+        "publish-date",
+        "publish_date",
+        "pubdate",
+        "date",
+    ];
+    let shown = |node: Node| match node.filled(Attr::Datetime) {
+        Some(stamp) => find_date(stamp),
+        None if (6..MAX_BYLINE).contains(&node.size())
+            && (node.tag() == Tag::Time || node.is(Hints::META | Hints::AUTHOR)) =>
+        {
+            find_date(&node.text_where(usize::MAX, |_| true))
+        }
+        None => None,
+    };
+    let mut declared = json_ld.published.as_deref().into_iter().chain(head.metas(NAMES));
+    declared
+        .find_map(find_date)
+        .or_else(|| near_title(body, heading).find_map(shown))
+        .or_else(|| find_date(url?.path()))
+}
