@@ -30,8 +30,10 @@ pub enum Code {
     TooManyRedirects,
     /// The input is past a stated limit.
     TooLarge,
-    /// The body is not HTML or text, or could not be decoded.
+    /// The body is not HTML or text.
     UnsupportedContent,
+    /// The body is empty, or its compression is corrupt or unknown.
+    BadResponse,
     /// The page is an empty shell until its scripts run.
     NeedsJavascript,
     /// A bot check answered in place of the page.

@@ -1,0 +1,121 @@
+//! Finding the pages that a site lists: in sitemaps, feeds and llms.txt.
+
+use std::collections::{HashSet, VecDeque};
+
+use url::Url;
+
+use super::{
+    Outcome, Recollection, Visit,
+    scope::Scope,
+    sitemap::{self, Entries, MOST_BYTES},
+    visit::Visitor,
+};
+use crate::{
+    address,
+    error::{Code, Result},
+    fetch::{Anywhere, Limit, Request},
+    threads::compute,
+};
+
+/// Enough for ten million pages, and a bound on an index that never ends.
+const MOST_FILES: usize = 500;
+
+#[derive(Default)]
+pub struct Listing {
+    pub links: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+struct File {
+    url: Url,
+    /// Only a file that the site points to is missed when it is not there.
+    is_guess: bool,
+}
+
+pub async fn list(visitor: &Visitor, start: &Url, feeds: Vec<Url>) -> Result<Listing> {
+    let scope = visitor.scope.get().expect("the start settled it");
+    let key = format!("sitemaps of {}", scope.describe());
+    if let Some(Recollection::Done(Visit::Listed(links))) = visitor.recall(&key).await? {
+        return Ok(Listing { links, warnings: Vec::new() });
+    }
+    let (listing, is_whole) =
+        read_all(visitor, scope, first_files(visitor, scope, start, feeds).await).await;
+    if is_whole && listing.warnings.is_empty() {
+        visitor.remember(&key, Visit::Listed(listing.links.clone()), None).await?;
+    }
+    Ok(listing)
+}
+
+async fn first_files(
+    visitor: &Visitor,
+    scope: &Scope,
+    start: &Url,
+    feeds: Vec<Url>,
+) -> VecDeque<File> {
+    let robots = visitor.plan.reader.fetcher.robots(start).await.unwrap_or_default();
+    let folders = scope.folders().chain(["/".to_owned()]);
+    let guesses = folders.flat_map(|folder| {
+        ["sitemap.xml", "llms.txt"].map(|name| start.join(&format!("{folder}{name}")))
+    });
+    let named = robots.sitemaps.iter().map(|url| File { url: url.clone(), is_guess: false });
+    let guessed = guesses.flatten().chain(feeds).map(|url| File { url, is_guess: true });
+    named.chain(guessed).collect()
+}
+
+/// Also returns whether it read them all, as it does not once the page limit is covered.
+async fn read_all(visitor: &Visitor, scope: &Scope, mut files: VecDeque<File>) -> (Listing, bool) {
+    let mut listing = Listing::default();
+    let mut seen = HashSet::new();
+    let mut in_scope = 0;
+    while let Some(File { url, is_guess }) = files.pop_front() {
+        if !address::is_web(&url) || !seen.insert(url.clone()) {
+            continue;
+        }
+        if seen.len() > MOST_FILES {
+            listing
+                .warnings
+                .push(format!("Read only the first {MOST_FILES} sitemaps, which is the limit."));
+            break;
+        }
+        // Twice the limit leaves room for those that turn out to be duplicates or forbidden.
+        if visitor.plan.max_pages.is_some_and(|most| in_scope > 2 * most as usize) {
+            return (listing, false);
+        }
+        match read(visitor, &url, is_guess).await {
+            Ok(Entries { pages, sitemaps, fault }) => {
+                in_scope += pages.iter().filter(|page| scope.contains(page)).count();
+                listing.links.extend(
+                    pages.into_iter().filter(|page| scope.is_in_area(page)).map(String::from),
+                );
+                files.extend(sitemaps.into_iter().map(|url| File { url, is_guess: false }));
+                listing.warnings.extend(fault.map(|fault| format!("The sitemap {url} {fault}.")));
+            }
+            Err(error)
+                if is_guess
+                    && (error.code == Code::TooManyRedirects
+                        || matches!(error.status, Some(400..429))) => {}
+            Err(error) => listing.warnings.push(format!("A sitemap could not be read: {error}")),
+        }
+    }
+    (listing, true)
+}
+
+async fn read(visitor: &Visitor, url: &Url, is_guess: bool) -> Result<Entries> {
+    if is_guess && !visitor.robots_allow(url).await? {
+        return Ok(Entries::default());
+    }
+    let limit = Some(Limit::Refuse(MOST_BYTES));
+    let request =
+        Request { limit, ..Request::get(url.clone(), "application/xml, text/*;q=0.9, */*;q=0.5") };
+    let response = visitor.plan.reader.fetcher.follow(request, &Anywhere).await?.successful()?;
+    compute(move || Ok(sitemap::read(&response.body, &response.url, is_guess))).await
+}
+
+/// Says why the crawl is slow, if robots.txt makes it so.
+pub async fn delay_note(visitor: &Visitor, start: &Url) -> Option<Outcome> {
+    let fetcher = Some(&visitor.plan.reader.fetcher).filter(|_| visitor.plan.respect_robots)?;
+    let seconds = fetcher.robots(start).await.ok()?.crawl_delay?.as_secs_f64();
+    Some(Outcome::Note(format!(
+        "robots.txt sets a Crawl-delay, so requests are at least {seconds} s apart."
+    )))
+}

@@ -1,0 +1,254 @@
+//! The loop: start visits, report them in order, queue what they lead to.
+
+use std::sync::{Arc, OnceLock};
+
+use tokio::{sync::mpsc, task::JoinSet, time::timeout_at};
+
+use super::{
+    Area, Footprint, Outcome, Plan, Reason, Visited,
+    discovery::{self, Listing},
+    duplicates::Duplicates,
+    frontier::{Frontier, Leads, Origin, Ticket},
+    lineup::{Lineup, Rank},
+    scope::Scope,
+    visit::{Halt, Read, Visitor},
+};
+use crate::error::{Code, Result};
+
+type Answer = (Ticket, Result<Read, Halt>);
+
+enum Finished {
+    Visit(Rank, Box<Answer>),
+    Discovery(Rank, Listing),
+}
+
+struct Engine {
+    visitor: Arc<Visitor>,
+    frontier: Frontier,
+    lineup: Lineup<Box<Answer>>,
+    duplicates: Duplicates,
+    tasks: JoinSet<Result<Finished>>,
+    /// The pages that count toward the limit so far.
+    pages: usize,
+    /// Whether some page in scope has been left out, so that the site is not known in full.
+    is_partial: bool,
+    outcomes: mpsc::Sender<Outcome>,
+}
+
+pub async fn run(plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> {
+    let mut engine = Engine {
+        visitor: Arc::new(Visitor { plan, scope: OnceLock::new() }),
+        frontier: Frontier::default(),
+        lineup: Lineup::new(),
+        duplicates: Duplicates::default(),
+        tasks: JoinSet::new(),
+        pages: 0,
+        is_partial: false,
+        outcomes,
+    };
+    if engine.begin().await? {
+        engine.drain().await?;
+        engine.recheck().await?;
+    }
+    Ok(())
+}
+
+impl Engine {
+    /// Visits the start, which settles the scope. Returns whether there is more to do.
+    async fn begin(&mut self) -> Result<bool> {
+        let visitor = self.visitor.clone();
+        let plan = &visitor.plan;
+        if let Area::Beneath(roots) = &plan.area {
+            visitor.scope.get_or_init(|| Scope::beneath(roots.clone(), plan.globs.clone()));
+        }
+        let (url, answer) = loop {
+            let url = plan.reader.fetcher.named();
+            let answer = visitor.visit(&url).await?;
+            // It differs once a bare domain has fallen back to http.
+            if plan.reader.fetcher.named() == url {
+                break (url, answer);
+            }
+        };
+        self.frontier.mark_seen(url.as_str());
+        let ticket = Ticket { url: url.clone(), origin: Origin::default() };
+        let start = answer.as_ref().ok().map(|read| *read.footprint.clone());
+        if let (Area::Around(extent), Some(Footprint { url, links, .. })) = (&plan.area, &start) {
+            visitor.scope.get_or_init(|| Scope::around(url, links, *extent, plan.globs.clone()));
+        }
+        let Some(scope) = visitor.scope.get() else {
+            self.report(ticket, answer).await;
+            return Ok(false);
+        };
+        let (landing, feeds) = start.map_or((url, Vec::new()), |start| (start.url, start.feeds));
+        self.emit(Outcome::Started { url: landing.clone(), scope: scope.describe() }).await;
+        self.emit_all(discovery::delay_note(&visitor, &landing).await).await;
+        self.frontier.mark_seen(landing.as_str());
+        plan.more_starts.iter().for_each(|url| self.frontier.start_at(url.clone()));
+        let rank = self.lineup.reserve();
+        let leads = self.report(ticket, answer).await;
+        self.lineup.set_leads(rank, leads);
+        if plan.sitemaps && plan.depth != Some(0) {
+            let (rank, visitor) = (self.lineup.reserve(), visitor.clone());
+            let listing = async move { discovery::list(&visitor, &landing, feeds).await };
+            self.tasks.spawn(async move { Ok(Finished::Discovery(rank, listing.await?)) });
+        }
+        Ok(true)
+    }
+
+    /// Works until the frontier is empty or the page limit is met.
+    async fn drain(&mut self) -> Result<()> {
+        let visitor = self.visitor.clone();
+        let (plan, scope) = (&visitor.plan, visitor.scope.get().expect("the start settled it"));
+        loop {
+            while let Some((rank, answer)) = self.lineup.pop() {
+                let mut leads = self.report(answer.0, answer.1).await;
+                leads.links.retain(|link| !self.frontier.has_seen(link));
+                self.lineup.set_leads(rank, leads);
+            }
+            while let Some(leads) = self.lineup.pop_leads() {
+                let skipped = self.frontier.add(leads, plan, scope);
+                self.emit_all(skipped).await;
+            }
+            self.start_visits().await;
+            if self.is_at_limit() && self.lineup.unreported() == 0 && !self.frontier.is_empty() {
+                break;
+            }
+            if !self.tasks.is_empty() {
+                self.await_task().await?;
+            } else if let Some(skipped) = self.frontier.add_postponed(&self.duplicates, plan, scope)
+            {
+                self.emit_all(skipped).await;
+            } else {
+                break;
+            }
+        }
+        self.tasks.abort_all();
+        while let Some(Ticket { url, .. }) = self.frontier.pop() {
+            self.emit(Outcome::Skipped { url: url.into(), reason: Reason::Limit }).await;
+        }
+        Ok(())
+    }
+
+    /// Asks for the pages saved earlier that this crawl did not come across.
+    async fn recheck(&mut self) -> Result<()> {
+        if self.is_partial {
+            return Ok(());
+        }
+        let saved = self.visitor.with_memory(|memory| memory.saved_before()).await?;
+        let mut links = saved.unwrap_or_default();
+        links.retain(|link| !self.duplicates.has_address(link));
+        let origin = Origin { is_recheck: true, ..Origin::default() };
+        let rank = self.lineup.reserve();
+        self.lineup.set_leads(rank, Leads { links, origin, are_doubtful: false });
+        self.pages = 0;
+        self.drain().await
+    }
+
+    /// Each open request holds a place, so the limit is exact.
+    fn is_at_limit(&self) -> bool {
+        let taken = self.pages + self.lineup.unreported();
+        self.visitor.plan.max_pages.is_some_and(|most| taken >= most as usize)
+    }
+
+    async fn start_visits(&mut self) {
+        let concurrency = self.visitor.plan.concurrency;
+        while self.lineup.running() < concurrency && !self.lineup.is_full() && !self.is_at_limit() {
+            let Some(ticket) = self.frontier.pop() else { break };
+            if self.visitor.plan.dry_run {
+                self.list(ticket).await;
+                continue;
+            }
+            let (rank, visitor) = (self.lineup.begin(ticket.url.clone()), self.visitor.clone());
+            let is_known = self.duplicates.has_address(ticket.url.as_str());
+            self.tasks.spawn(async move {
+                let answer = match is_known {
+                    true => Err(Halt::Skipped(Reason::Duplicate)),
+                    false => visitor.visit(&ticket.url).await?,
+                };
+                Ok(Finished::Visit(rank, Box::new((ticket, answer))))
+            });
+        }
+    }
+
+    async fn await_task(&mut self) -> Result<()> {
+        let finished = match self.lineup.deadline() {
+            Some(deadline) => timeout_at(deadline, self.tasks.join_next()).await.unwrap_or(None),
+            None => self.tasks.join_next().await,
+        };
+        match finished.transpose()?.transpose()? {
+            Some(Finished::Visit(rank, answer)) => {
+                let content = answer.1.as_ref().ok().and_then(|read| read.content.as_ref());
+                let bytes = content.map_or(0, |content| content.page.markdown.len());
+                self.lineup.finish(rank, answer, bytes);
+            }
+            Some(Finished::Discovery(rank, Listing { links, warnings })) => {
+                self.emit_all(warnings.into_iter().map(Outcome::Warning)).await;
+                let origin = Origin { depth: 1, ..Origin::default() };
+                self.lineup.set_leads(rank, Leads { links, origin, are_doubtful: false });
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// What a dry run does in place of a visit.
+    async fn list(&mut self, Ticket { url, origin }: Ticket) {
+        if self.visitor.robots_allow(&url).await == Ok(true) {
+            self.pages += 1;
+            self.emit(Outcome::Found { url, depth: origin.depth }).await;
+        } else {
+            self.emit(Outcome::Skipped { url: url.into(), reason: Reason::Robots }).await;
+        }
+    }
+
+    /// Tells the reader how a visit went, and returns the links to follow from it.
+    async fn report(&mut self, ticket: Ticket, answer: Result<Read, Halt>) -> Leads {
+        let Ticket { url: source, origin: origin @ Origin { depth, .. } } = ticket;
+        let is_gone = match &answer {
+            Ok(Read { footprint, .. }) => footprint.moved && footprint.url != source,
+            // A site whose very start is missing is more likely down than gone.
+            Err(Halt::Failed(error)) => error.is_gone() && self.visitor.scope.get().is_some(),
+            Err(Halt::Skipped(_)) => false,
+        };
+        self.emit_all(is_gone.then(|| Outcome::Gone(source.clone()))).await;
+        if origin.is_recheck {
+            return Leads::default();
+        }
+        let skip = |reason| Outcome::Skipped { url: source.to_string(), reason };
+        let (outcome, leads) = match answer {
+            Ok(Read { footprint, content }) => {
+                let (url, links_discovered) = (footprint.url.clone(), footprint.links.len());
+                match self.duplicates.judge(*footprint, origin, self.visitor.plan.skip_copies) {
+                    (false, leads) => (skip(Reason::Duplicate), leads),
+                    (true, leads) => {
+                        let page = Visited { source, url, depth, links_discovered, content };
+                        (Outcome::Page(page.into()), leads)
+                    }
+                }
+            }
+            Err(Halt::Skipped(reason)) => (skip(reason), Leads::default()),
+            Err(Halt::Failed(error)) if error.code == Code::UnsupportedContent && depth > 0 => {
+                (skip(Reason::Type), Leads::default())
+            }
+            Err(Halt::Failed(error)) => {
+                (Outcome::Failed { url: source, depth, error }, Leads::default())
+            }
+        };
+        self.pages += usize::from(!matches!(outcome, Outcome::Skipped { .. }));
+        self.emit(outcome).await;
+        leads
+    }
+
+    async fn emit(&mut self, outcome: Outcome) {
+        self.is_partial |=
+            matches!(outcome, Outcome::Skipped { reason: Reason::Limit | Reason::Depth, .. });
+        // Only a dropped `Crawl` refuses it, and that ends this task too.
+        let _ = self.outcomes.send(outcome).await;
+    }
+
+    async fn emit_all(&mut self, outcomes: impl IntoIterator<Item = Outcome, IntoIter: Send>) {
+        for outcome in outcomes {
+            self.emit(outcome).await;
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What a crawl came to, and why it ended where it did.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use url::Url;
+
+use super::{Outcome, Plan, Reason};
+use crate::{address::same_site, fetch::Fetcher};
+
+/// What a crawl came to.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "CrawlSummary")]
+pub struct Summary {
+    /// The address that the crawl began at.
+    pub start_url: String,
+    /// The pages that succeeded or failed.
+    pub pages_visited: u32,
+    /// The pages that gave Markdown.
+    pub pages_succeeded: u32,
+    /// The pages that gave an error.
+    pub pages_failed: u32,
+    /// The pages that needed no download, since an earlier run had them.
+    pub pages_reused: u32,
+    /// How many addresses were passed over, for each reason that occurred.
+    pub skipped: BTreeMap<Reason, u32>,
+    /// Whether a limit or a stop left pages unvisited.
+    pub truncated: bool,
+    /// The scope chosen, as a glob. It is null if the start page did not answer.
+    pub scope: Option<String>,
+    /// Why the crawl ended early or went slowly, and which option changes that.
+    pub notes: Vec<String>,
+}
+
+pub(super) struct Tally {
+    counts: Summary,
+    fetcher: Arc<Fetcher>,
+    depth: Option<u32>,
+    max_pages: Option<u32>,
+    dry_run: bool,
+    found: u32,
+    landing: Option<Url>,
+    has_links: bool,
+    left_own_site_out: bool,
+}
+
+impl Tally {
+    pub fn new(plan: &Plan) -> Self {
+        Self {
+            counts: Summary::default(),
+            fetcher: plan.reader.fetcher.clone(),
+            depth: plan.depth,
+            max_pages: plan.max_pages,
+            dry_run: plan.dry_run,
+            found: 0,
+            landing: None,
+            has_links: false,
+            left_own_site_out: false,
+        }
+    }
+
+    pub fn count(&mut self, outcome: &Outcome) {
+        let counts = &mut self.counts;
+        match outcome {
+            Outcome::Started { url, scope } => {
+                counts.scope = Some(scope.clone());
+                self.landing = Some(url.clone());
+            }
+            Outcome::Page(page) => {
+                counts.pages_succeeded += 1;
+                counts.pages_reused += u32::from(page.content.is_none());
+                self.has_links |= page.links_discovered > 0;
+            }
+            Outcome::Failed { .. } => counts.pages_failed += 1,
+            Outcome::Skipped { url, reason } => {
+                *counts.skipped.entry(*reason).or_default() += 1;
+                if let (Reason::Scope, 0..=1, Some(landing)) =
+                    (reason, counts.pages_succeeded, &self.landing)
+                {
+                    self.left_own_site_out |=
+                        Url::parse(url).is_ok_and(|url| same_site(&url, landing));
+                }
+            }
+            Outcome::Found { .. } => self.found += 1,
+            Outcome::Note(note) | Outcome::Warning(note) => counts.notes.push(note.clone()),
+            Outcome::Gone(_) => {}
+        }
+    }
+
+    pub fn summary(&self, has_ended: bool) -> Summary {
+        let mut summary = self.counts.clone();
+        summary.start_url = self.fetcher.named().into();
+        summary.pages_visited = summary.pages_succeeded + summary.pages_failed;
+        summary.truncated = !has_ended || self.skipped(Reason::Limit) > 0;
+        if has_ended {
+            let pages = summary.pages_visited + self.found;
+            summary.notes.extend(self.limit_note(pages));
+            summary.notes.extend(self.depth_note());
+            summary.notes.extend(self.few_pages_note(pages).map(String::from));
+        }
+        summary
+    }
+
+    fn skipped(&self, reason: Reason) -> u32 {
+        self.counts.skipped.get(&reason).copied().unwrap_or_default()
+    }
+
+    fn limit_note(&self, pages: u32) -> Option<String> {
+        let left = Some(self.skipped(Reason::Limit)).filter(|&left| left > 0)?;
+        Some(match self.max_pages.filter(|&most| pages >= most) {
+            Some(most) => format!(
+                "Stopped at the limit of {most} pages, leaving {left} found but not fetched. \
+                 Raise --max-pages, or set it to 0 for no limit."
+            ),
+            None => format!(
+                "Reached the limit on overlong or repeating addresses, which an endless site gives, \
+                 and left {left}. --verbose names them."
+            ),
+        })
+    }
+
+    fn depth_note(&self) -> Option<String> {
+        let left = Some(self.skipped(Reason::Depth)).filter(|&left| left > 0)?;
+        Some(format!(
+            "Stopped at depth {}, leaving {left} found beyond it. Raise --depth.",
+            self.depth?
+        ))
+    }
+
+    fn few_pages_note(&self, pages: u32) -> Option<&'static str> {
+        let skipped = |reason| self.skipped(reason) > 0;
+        let is_explained = skipped(Reason::Limit) || skipped(Reason::Depth);
+        Some(match pages {
+            _ if is_explained || self.counts.pages_failed > 0 => return None,
+            0 if skipped(Reason::Robots) => {
+                "robots.txt forbids the start page. If you may crawl it, pass --no-respect-robots."
+            }
+            1 if skipped(Reason::Robots) => {
+                "Only one page: robots.txt forbids its links. --no-respect-robots overrides that."
+            }
+            1 if self.left_own_site_out => {
+                "Only one page: its links are outside the scope. \
+                 Try --scope host, or check --include and --exclude."
+            }
+            1 if !self.has_links => {
+                "Only one page: it has no links. If scripts add them, try --render always."
+            }
+            1 if !self.dry_run => {
+                "Only one page: it links to no other page on its host. \
+                 --scope domain takes in subdomains, and --verbose names what was skipped."
+            }
+            _ => return None,
+        })
+    }
+}

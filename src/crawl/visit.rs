@@ -1,0 +1,147 @@
+//! One address of a crawl: checked, recalled or fetched, and remembered.
+
+use std::sync::{Arc, OnceLock};
+
+use url::Url;
+
+use super::{Footprint, Memory, Plan, Reason, Recollection, Visit, scope::Scope};
+use crate::{
+    error::{Error, Result},
+    fetch::{Document, Gate},
+    page::Extraction,
+    store::Content,
+    threads::blocking,
+};
+
+pub struct Visitor {
+    pub plan: Plan,
+    /// Unset while the start page, which may move it, has yet to answer.
+    pub scope: OnceLock<Scope>,
+}
+
+pub struct Read {
+    pub footprint: Box<Footprint>,
+    /// `None` when the memory's content is still right.
+    pub content: Option<Content>,
+}
+
+/// Why an address gave no page.
+pub enum Halt {
+    Failed(Error),
+    Skipped(Reason),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Gate for Visitor {
+    type Refusal = Halt;
+
+    async fn admit(&self, url: &Url) -> Result<(), Halt> {
+        if self.scope.get().is_some_and(|scope| !scope.contains(url)) {
+            // Being sent inside the user's network deserves more notice than a skip.
+            self.plan.reader.fetcher.check_literal(url)?;
+            return Err(Halt::Skipped(Reason::Scope));
+        }
+        if !self.robots_allow(url).await? {
+            return Err(Halt::Skipped(Reason::Robots));
+        }
+        Ok(())
+    }
+}
+
+impl Visitor {
+    pub async fn robots_allow(&self, url: &Url) -> Result<bool> {
+        Ok(!self.plan.respect_robots || self.plan.reader.fetcher.obey_robots(url).await?)
+    }
+
+    /// The outer error is the memory's, and ends the job.
+    pub async fn visit(&self, url: &Url) -> Result<Result<Read, Halt>> {
+        // The scope and robots.txt may have changed since a visit was remembered.
+        if let Err(halt) = self.admit(url).await {
+            return Ok(Err(halt));
+        }
+        let earlier = match self.recall(url.as_str()).await? {
+            Some(Recollection::Done(Visit::Read(footprint))) => {
+                return Ok(self
+                    .admit(&footprint.url)
+                    .await
+                    .map(|()| Read { footprint, content: None }));
+            }
+            Some(Recollection::Done(Visit::Failed(error))) => return Ok(Err(error.into())),
+            Some(Recollection::Earlier(footprint)) => Some(footprint),
+            Some(Recollection::Done(Visit::Listed(_))) | None => None,
+        };
+        let (visit, content) = match self.fetch(url, earlier).await {
+            Ok(Read { footprint, content }) => (Visit::Read(footprint), content),
+            Err(Halt::Failed(error)) => (Visit::Failed(error), None),
+            Err(skipped) => return Ok(Err(skipped)),
+        };
+        Ok(match self.remember(url.as_str(), visit, content).await? {
+            (Visit::Read(footprint), content) => Ok(Read { footprint, content }),
+            (Visit::Failed(error), _) => Err(error.into()),
+            (Visit::Listed(_), _) => unreachable!("a page's visit lists nothing"),
+        })
+    }
+
+    async fn fetch(&self, url: &Url, earlier: Option<Box<Footprint>>) -> Result<Read, Halt> {
+        let validators = earlier.as_ref().and_then(|earlier| earlier.validators.as_ref());
+        match self.plan.reader.read(url, validators, self).await? {
+            Some(document) => Ok(Read::try_from(document)?),
+            None => Ok(Read { footprint: earlier.expect("it gave the validators"), content: None }),
+        }
+    }
+
+    pub async fn recall(&self, source: &str) -> Result<Option<Recollection>> {
+        let source = source.to_owned();
+        Ok(self.with_memory(move |memory| memory.recall(&source)).await?.flatten())
+    }
+
+    pub async fn remember(
+        &self,
+        source: &str,
+        visit: Visit,
+        mut content: Option<Content>,
+    ) -> Result<(Visit, Option<Content>)> {
+        let Some(memory) = self.plan.memory.clone() else { return Ok((visit, content)) };
+        let source = source.to_owned();
+        blocking(move || {
+            memory.remember(&source, &visit, content.as_mut()).map(|()| (visit, content))
+        })
+        .await
+    }
+
+    pub async fn with_memory<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Arc<dyn Memory>) -> Result<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let Some(memory) = self.plan.memory.clone() else { return Ok(None) };
+        blocking(move || work(memory)).await.map(Some)
+    }
+}
+
+impl TryFrom<Document> for Read {
+    type Error = Error;
+
+    fn try_from(document: Document) -> Result<Self> {
+        let Extraction { mut page, obstacle, feeds, frames, keywords, anchors, .. } =
+            document.extraction;
+        if let Some(obstacle) = obstacle {
+            return Err(obstacle);
+        }
+        let links = std::mem::take(&mut page.links).into_iter().map(|link| link.url);
+        let footprint = Footprint {
+            url: document.url,
+            moved: document.moved,
+            validators: document.validators,
+            body_hash: format!("{:016x}", document.body_hash),
+            content_hash: page.content_hash.clone(),
+            links: links.chain(frames.into_iter().map(String::from)).collect(),
+            feeds,
+        };
+        Ok(Self { footprint: footprint.into(), content: Some(Content { page, anchors, keywords }) })
+    }
+}

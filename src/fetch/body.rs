@@ -1,0 +1,71 @@
+//! Downloading a body, within its limit and only if it is wanted.
+
+use reqwest::header::CONTENT_ENCODING;
+
+use super::{Limit, Request, Response, failure::Failure};
+use crate::error::{Code, Error};
+
+/// Enough of an error page to tell a bot check, and to keep the connection after most redirects.
+const ERROR_PAGE: Limit = Limit::Cut(256 << 10);
+
+pub async fn read(
+    mut answer: reqwest::Response,
+    request: &Request<'_>,
+    max_bytes: usize,
+) -> Result<Response, Failure> {
+    let url = &request.url;
+    let announced = answer.content_length().unwrap_or_default() as usize;
+    let headers = std::mem::take(answer.headers_mut());
+    let (status, body) = (answer.status(), Vec::new());
+    let mut response = Response { url: url.clone(), status, headers, body, moved: false };
+    let limit = if status.is_success() {
+        check_readable(&response, request)?;
+        request.limit.unwrap_or(Limit::Refuse(max_bytes))
+    } else {
+        ERROR_PAGE
+    };
+    let (Limit::Refuse(most) | Limit::Cut(most)) = limit;
+    let too_large = || {
+        let advice = if request.limit.is_none() { " A higher --max-bytes admits it." } else { "" };
+        Error::new(Code::TooLarge, format!("{url} is larger than {most} bytes.{advice}"))
+    };
+    if matches!(limit, Limit::Refuse(_)) && announced > most {
+        return Err(too_large().into());
+    }
+    response.body.reserve(announced.min(most).min(32 << 20));
+    while response.body.len() <= most {
+        match answer.chunk().await {
+            Ok(Some(chunk)) => response.body.extend_from_slice(&chunk),
+            Err(cause) if status.is_success() => return Err(Failure::of(url, &cause)),
+            // The status has said what matters about an error page.
+            Ok(None) | Err(_) => return Ok(response),
+        }
+    }
+    match limit {
+        Limit::Refuse(_) => Err(too_large().into()),
+        Limit::Cut(_) => {
+            response.body.truncate(most);
+            Ok(response)
+        }
+    }
+}
+
+fn check_readable(response: &Response, request: &Request) -> Result<(), Error> {
+    let refuse = |code, what: String| Err(Error::new(code, format!("{} {what}.", request.url)));
+    if let Some(kind) = response.content_type().filter(|kind| !(request.wants)(kind)) {
+        return refuse(
+            Code::UnsupportedContent,
+            format!("is {kind}, which is not a page. cyte reads HTML, Markdown and plain text"),
+        );
+    }
+    // reqwest removes this header from whatever it decodes. Some servers put a charset in it.
+    const COMPRESSIONS: [&str; 6] = ["br", "compress", "deflate", "gzip", "zip", "zstd"];
+    let coding = response.header(CONTENT_ENCODING).unwrap_or_default().to_ascii_lowercase();
+    if COMPRESSIONS.iter().any(|name| coding.contains(name)) {
+        return refuse(
+            Code::BadResponse,
+            format!("is compressed as \"{coding}\", which cyte did not ask for"),
+        );
+    }
+    Ok(())
+}

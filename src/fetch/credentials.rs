@@ -1,0 +1,66 @@
+//! The user's headers and cookies, and the one origin that may see them.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
+use url::Url;
+
+use super::options::{FetchOptions, Headers};
+use crate::{error::Result, options::invalid};
+
+/// `--header` and `--cookie`, checked.
+pub fn from_options(options: &FetchOptions) -> Result<HeaderMap> {
+    let malformed = || invalid("header", "expected \"Name: value\", on one line");
+    let pairs: Vec<(&str, &str)> = match &options.header {
+        Headers::Pairs(pairs) => pairs.iter().map(|(name, value)| (&**name, &**value)).collect(),
+        Headers::Lines(lines) => {
+            let pairs = lines.items().iter().map(|line| line.split_once(':'));
+            pairs.collect::<Option<_>>().ok_or_else(malformed)?
+        }
+    };
+    let mut headers = HeaderMap::new();
+    for (name, value) in pairs {
+        let name = HeaderName::try_from(name.trim()).map_err(|_| malformed())?;
+        headers.append(name, secret(value.trim()).ok_or_else(malformed)?);
+    }
+    for cookies in options.cookie.items() {
+        let value = secret(cookies.trim()).filter(|_| cookies.contains('='));
+        headers.append(COOKIE, value.ok_or_else(|| invalid("cookie", "expected \"name=value\""))?);
+    }
+    Ok(headers)
+}
+
+/// Whether `url` is the origin that the user named, or that origin's upgrade to https.
+pub fn may_go_to(named: &Url, url: &Url) -> bool {
+    let is_as_safe = url.scheme() == named.scheme() || url.scheme() == "https";
+    is_as_safe && url.host_str() == named.host_str() && url.port() == named.port()
+}
+
+/// Folds the jar's cookies and those in `headers` into one header. The server's own value wins,
+/// since it may have renewed a session that the user began.
+pub fn merge_cookies(headers: &mut HeaderMap, from_jar: Option<HeaderValue>) {
+    let mut merged: Vec<&[u8]> = Vec::new();
+    let name = |pair: &[u8]| pair.split(|&byte| byte == b'=').next().map(<[u8]>::to_vec);
+    for value in from_jar.iter().chain(headers.get_all(COOKIE)) {
+        let taken: Vec<_> = merged.iter().map(|pair| name(pair)).collect();
+        let pairs = value.as_bytes().split(|&byte| byte == b';').map(<[u8]>::trim_ascii);
+        merged.extend(pairs.filter(|pair| !pair.is_empty() && !taken.contains(&name(pair))));
+    }
+    if let (false, Ok(value)) = (merged.is_empty(), merged.join(&b"; "[..]).try_into()) {
+        headers.insert(COOKIE, value);
+    }
+}
+
+/// `user:password` as an `Authorization` value.
+pub fn basic(login: &str) -> HeaderValue {
+    secret(&format!("Basic {}", BASE64_STANDARD.encode(login))).expect("Base64 is plain ASCII")
+}
+
+pub fn from_basic(value: &HeaderValue) -> Option<String> {
+    String::from_utf8(BASE64_STANDARD.decode(value.as_bytes().strip_prefix(b"Basic ")?).ok()?).ok()
+}
+
+fn secret(text: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::from_bytes(text.as_bytes()).ok()?;
+    value.set_sensitive(true);
+    Some(value)
+}

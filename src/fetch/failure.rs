@@ -1,0 +1,116 @@
+//! Why a request got no usable answer, in words that a user can act on.
+
+use std::{error::Error as StdError, io, time::Duration};
+
+use url::Url;
+
+use crate::error::{Code, Error};
+
+pub struct Failure {
+    pub error: Error,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// The port refuses, or speaks no TLS.
+    Closed,
+    /// The host cannot be found or reached.
+    Unreachable,
+    /// The connection broke part way.
+    Dropped,
+    TimedOut,
+    /// Asking again would give the same.
+    Lasting,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, kind: Kind::Lasting }
+    }
+}
+
+impl Failure {
+    pub fn timeout(url: &Url, allowed: Duration) -> Self {
+        let seconds = allowed.as_secs_f64();
+        let message = format!("{url} timed out after {seconds} s. Try a longer --timeout.");
+        Self { error: Error::new(Code::Timeout, message), kind: Kind::TimedOut }
+    }
+
+    pub fn of(url: &Url, cause: &reqwest::Error) -> Self {
+        let fail = |code, kind, what: &str| Self {
+            error: Error::new(code, format!("Cannot fetch {url}: {what}.")),
+            kind,
+        };
+        let root = root_cause(cause);
+        let io_kind = find::<io::Error>(cause).map(io::Error::kind);
+        if let Some(ours) = find::<Error>(cause) {
+            return ours.clone().into();
+        }
+        if let Some(proxy) = cause
+            .proxy_url()
+            .filter(|_| cause.is_connect() && find::<rustls::Error>(cause).is_none())
+        {
+            let proxy = proxy.host_str().unwrap_or_default();
+            let what = format!(
+                "the proxy {proxy} failed ({root}). Check --proxy, HTTPS_PROXY and HTTP_PROXY"
+            );
+            return fail(Code::Network, Kind::Unreachable, &what);
+        }
+        match find::<rustls::Error>(cause) {
+            Some(rustls::Error::InvalidMessage(_)) if cause.is_connect() => {
+                fail(Code::Tls, Kind::Closed, "the port does not speak TLS. Try http://")
+            }
+            Some(rustls::Error::InvalidCertificate(_)) => {
+                let what = format!("{root}. If a private authority signed it, pass --ca-file");
+                fail(Code::Tls, Kind::Lasting, &what)
+            }
+            Some(_) if cause.is_connect() => {
+                fail(Code::Tls, Kind::Lasting, &format!("the TLS handshake failed ({root})"))
+            }
+            _ if cause.is_dns() => {
+                let what = "the host was not found. Check its spelling and your connection";
+                fail(Code::Network, Kind::Unreachable, what)
+            }
+            _ if io_kind == Some(io::ErrorKind::ConnectionRefused) => {
+                let what = "the connection was refused. Check the port, and that the server is up";
+                fail(Code::Network, Kind::Closed, what)
+            }
+            _ if cause.is_connect() => {
+                let what = format!("no connection could be made ({root}). Check the address");
+                fail(Code::Network, Kind::Unreachable, &what)
+            }
+            _ if cause.is_decode() && !is_transport(cause) => {
+                let what = format!("its compressed body is corrupt ({root})");
+                fail(Code::BadResponse, Kind::Lasting, &what)
+            }
+            _ => {
+                let what = format!("the connection broke ({root}). Try again");
+                fail(Code::Network, Kind::Dropped, &what)
+            }
+        }
+    }
+}
+
+/// reqwest calls every failure in a body a decoding error, a broken connection too.
+fn is_transport(cause: &reqwest::Error) -> bool {
+    find::<hyper::Error>(cause).is_some()
+}
+
+pub fn root_cause(error: &reqwest::Error) -> String {
+    causes(error).last().map(ToString::to_string).unwrap_or_default()
+}
+
+fn find<T: StdError + 'static>(error: &reqwest::Error) -> Option<&T> {
+    causes(error).find_map(|cause| cause.downcast_ref())
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn StdError + 'static)> {
+    std::iter::successors(Some(error as &(dyn StdError + 'static)), |&error| {
+        // An `io::Error` skips the error that it wraps when asked for its source.
+        match error.downcast_ref::<io::Error>() {
+            Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
+            None => error.source(),
+        }
+    })
+}

@@ -1,0 +1,195 @@
+//! One request to one address: paced, guarded, under a deadline, and tried again if that may help.
+
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use reqwest::{
+    cookie::CookieStore,
+    header::{self, HeaderMap},
+};
+use tokio::time::{Instant, sleep, timeout};
+use url::{Position, Url};
+
+use super::{
+    Network, Request, Response, body, credentials,
+    failure::{Failure, Kind},
+    pace::{LONGEST_PAUSE, Pace},
+    reach, retry,
+};
+use crate::{
+    address::{Address, is_private, literal_ip},
+    error::{Code, Error, Result},
+};
+
+/// Fetches an address that the user named, and whatever it leads to.
+pub struct Fetcher {
+    pub(super) network: Arc<Network>,
+    named: Address,
+    /// Whether the named host proved private, which opens private addresses to the rest of the job.
+    began_private: OnceLock<bool>,
+    https_is_closed: AtomicBool,
+}
+
+impl Fetcher {
+    pub fn new(network: &Arc<Network>, named: Address) -> Arc<Self> {
+        let (began_private, https_is_closed) = Default::default();
+        Arc::new(Self { network: network.clone(), named, began_private, https_is_closed })
+    }
+
+    /// The named address: over http, once a bare domain's https port has proved closed.
+    pub fn named(&self) -> Url {
+        let mut url = self.named.url.clone();
+        if self.https_is_closed.load(Relaxed) {
+            url.set_scheme("http").expect("both schemes are special");
+        }
+        url
+    }
+
+    /// The `user:password` that came with the named address.
+    pub fn login(&self) -> Option<&str> {
+        self.named.login.as_deref()
+    }
+
+    /// Any status is an answer, a redirect too.
+    pub async fn send(&self, request: &Request<'_>) -> Result<Response> {
+        let pace = self.network.pace(&request.url);
+        let mut retries = 0;
+        loop {
+            let (started, result) = self.attempt(request, &pace).await?;
+            let wait = retry::backoff(retries);
+            let may_pass = match &result {
+                Ok(response) if !retry::is_passing(response.status) => false,
+                Ok(response) => {
+                    pace.failed();
+                    let asked = retry::after(&response.headers);
+                    let is_refusal = retry::is_refusal(response.status);
+                    // One page that always refuses says nothing new about its host.
+                    if is_refusal && (retries == 0 || response.status == 429) {
+                        pace.slow_down(started);
+                    }
+                    if let Some(pause) = asked.or(is_refusal.then_some(wait)) {
+                        pace.pause(pause, || told_to_wait(response, pause.as_secs()));
+                    }
+                    asked.is_none_or(|asked| asked <= LONGEST_PAUSE)
+                }
+                Err(failure) => self.may_pass(failure.kind, &request.url, &pace, retries),
+            };
+            let may_repeat = request.method.is_idempotent() && !pace.is_down();
+            if !(may_pass && may_repeat && retries < self.network.retries) {
+                return result.map_err(|failure| failure.error);
+            }
+            sleep(wait).await;
+            retries += 1;
+        }
+    }
+
+    fn may_pass(&self, kind: Kind, url: &Url, pace: &Pace, retries: u8) -> bool {
+        if kind != Kind::Lasting {
+            pace.failed();
+        }
+        if kind == Kind::Closed && self.named.bare && self.is_named(url) && !pace.has_answered() {
+            self.https_is_closed.store(true, Relaxed);
+        }
+        match kind {
+            Kind::Dropped => true,
+            // A host that has never answered is more likely mistyped than restarting.
+            Kind::Closed | Kind::Unreachable => pace.has_answered(),
+            Kind::TimedOut => pace.has_answered() && retries == 0,
+            Kind::Lasting => false,
+        }
+    }
+
+    /// Fails if the address itself shows that it is private and beyond this job's reach.
+    pub fn check_literal(&self, url: &Url) -> Result<()> {
+        match literal_ip(url).is_some_and(is_private) && !self.may_be_private(url) {
+            true => Err(reach::refusal(url, self.network.access.private)),
+            false => Ok(()),
+        }
+    }
+
+    fn may_be_private(&self, url: &Url) -> bool {
+        let began_private = self.began_private.get().copied();
+        self.network.access.private
+            && began_private.unwrap_or_else(|| url.host() == self.named.url.host())
+    }
+
+    fn is_named(&self, url: &Url) -> bool {
+        credentials::may_go_to(&self.named(), url)
+    }
+
+    /// Tries the public internet first, so that a job is private only if its start has to be.
+    async fn attempt(
+        &self,
+        request: &Request<'_>,
+        pace: &Pace,
+    ) -> Result<(Instant, Result<Response, Failure>)> {
+        let url = &request.url;
+        let proxy = self.network.clients.proxy_for(url);
+        let may_be_private = self.may_be_private(url);
+        let mut public_only = self.began_private.get() != Some(&true)
+            && !self.is_plainly_private(url, proxy.is_some()).await;
+        loop {
+            if !public_only && !may_be_private {
+                return Err(reach::refusal(url, self.network.access.private));
+            }
+            let client = self.network.clients.get(url, proxy.clone(), public_only)?;
+            let started = pace.start().await?;
+            let exchange = async {
+                let answer = self.build(&client, request).send().await;
+                let answer = answer.map_err(|cause| Failure::of(url, &cause))?;
+                if !retry::is_passing(answer.status()) {
+                    pace.answered(started.elapsed());
+                }
+                let peer_is_private =
+                    answer.remote_addr().is_some_and(|peer| is_private(peer.ip()));
+                self.began_private
+                    .get_or_init(|| !public_only && (proxy.is_some() || peer_is_private));
+                self.network
+                    .jar
+                    .set_cookies(&mut answer.headers().get_all(header::SET_COOKIE).iter(), url);
+                body::read(answer, request, self.network.max_bytes).await
+            };
+            let allowed = self.network.timeout;
+            match timeout(allowed, exchange).await {
+                Ok(Err(failure)) if failure.error.code == Code::PrivateAddress => {
+                    public_only = false
+                }
+                Ok(result) => return Ok((started, result)),
+                Err(_) => return Ok((started, Err(Failure::timeout(url, allowed)))),
+            }
+        }
+    }
+
+    async fn is_plainly_private(&self, url: &Url, proxied: bool) -> bool {
+        // A proxied name costs a lookup, so the named host, once known to be public, is spared it.
+        let is_known = self.began_private.get().is_some() && url.host() == self.named.url.host();
+        !is_known && reach::is_plainly_private(url, proxied).await
+    }
+
+    fn build(&self, client: &reqwest::Client, request: &Request) -> reqwest::RequestBuilder {
+        let url = &request.url;
+        let mut headers = HeaderMap::with_capacity(8);
+        headers.insert(header::USER_AGENT, self.network.user_agent.clone());
+        headers.extend(request.headers.clone());
+        if self.is_named(url) {
+            let login = self.login().map(credentials::basic);
+            headers.extend(login.map(|login| (header::AUTHORIZATION, login)));
+            headers.extend(self.network.credentials.clone());
+        }
+        credentials::merge_cookies(&mut headers, self.network.jar.cookies(url));
+        let is_same = |other: &Url| other[..Position::AfterQuery] == url[..Position::AfterQuery];
+        if let Some(validators) = request.validators.filter(|validators| is_same(&validators.url)) {
+            headers.extend(validators.conditions());
+        }
+        let builder = client.request(request.method.clone(), url.clone()).headers(headers);
+        request.body.iter().fold(builder, |builder, body| builder.body(body.clone()))
+    }
+}
+
+fn told_to_wait(response: &Response, seconds: u64) -> Error {
+    let host = response.url.host_str().unwrap_or_default();
+    let message = format!("{host} asked for no more requests for {seconds} s. Try again then.");
+    Error { message, ..response.status_error() }
+}

@@ -1,0 +1,102 @@
+//! Requests and responses.
+
+use reqwest::{
+    Method, StatusCode,
+    header::{self, HeaderMap, HeaderName, HeaderValue},
+};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::error::{Code, Error, Result};
+
+#[derive(Clone)]
+pub struct Request<'a> {
+    pub url: Url,
+    pub method: Method,
+    pub headers: HeaderMap,
+    pub body: Option<Vec<u8>>,
+    /// Makes the request conditional, once it reaches the address that gave them.
+    pub validators: Option<&'a Validators>,
+    /// `--max-bytes` if not set.
+    pub limit: Option<Limit>,
+    /// Whether a body of this `Content-Type` is worth downloading.
+    pub wants: fn(&str) -> bool,
+}
+
+impl Request<'_> {
+    pub fn get(url: Url, accept: &'static str) -> Self {
+        let headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
+        let wants = |_: &str| true;
+        Self { url, method: Method::GET, headers, body: None, validators: None, limit: None, wants }
+    }
+}
+
+/// What happens to a body of more than so many bytes, once decoded.
+#[derive(Clone, Copy)]
+pub enum Limit {
+    Refuse(usize),
+    Cut(usize),
+}
+
+pub struct Response {
+    pub url: Url,
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+    /// Whether the address first asked for has moved for good.
+    pub moved: bool,
+}
+
+impl Response {
+    pub fn header(&self, name: HeaderName) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn content_type(&self) -> Option<&str> {
+        self.header(header::CONTENT_TYPE)
+    }
+
+    pub fn validators(&self) -> Validators {
+        Validators {
+            url: self.url.clone(),
+            etag: self.header(header::ETAG).map(String::from),
+            last_modified: self.header(header::LAST_MODIFIED).map(String::from),
+        }
+    }
+
+    /// The response, if its status is a success.
+    pub fn successful(self) -> Result<Self> {
+        if self.status.is_success() { Ok(self) } else { Err(self.status_error()) }
+    }
+
+    pub fn status_error(&self) -> Error {
+        let status = self.status.as_u16();
+        let advice = match status {
+            401 | 403 => "If the page needs a login, pass --header or --cookie.",
+            407 => "Put the proxy's user and password in --proxy.",
+            429 => "Try again later, with a longer --delay.",
+            500.. => "Try again later.",
+            _ => "Check the address.",
+        };
+        let name =
+            self.status.canonical_reason().map(|name| format!(" {name}")).unwrap_or_default();
+        let message = format!("{} answered HTTP {status}{name}. {advice}", self.url);
+        Error { status: Some(status), ..Error::new(Code::HttpStatus, message) }
+    }
+}
+
+/// What lets a server say that a page has not changed, without sending it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Validators {
+    pub url: Url,
+    pub etag: Option<String>,
+    pub last_modified: Option<String>,
+}
+
+impl Validators {
+    pub(super) fn conditions(&self) -> impl Iterator<Item = (HeaderName, HeaderValue)> {
+        [(header::IF_NONE_MATCH, &self.etag), (header::IF_MODIFIED_SINCE, &self.last_modified)]
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value.as_ref()?.parse().ok()?)))
+    }
+}

@@ -1,0 +1,31 @@
+//! Getting bytes and pages from the web, politely and safely.
+//!
+//! A job has one `Network`. Each address that its user named has a `Fetcher`, which knows where
+//! credentials may go and how far requests may reach. A `Reader` turns responses into pages.
+
+mod body;
+mod client;
+mod credentials;
+mod failure;
+mod fetcher;
+mod message;
+mod network;
+mod options;
+mod pace;
+mod reach;
+mod reader;
+mod redirects;
+mod render;
+pub mod retry;
+mod robots;
+
+pub use self::{
+    fetcher::Fetcher,
+    message::{Limit, Request, Response, Validators},
+    network::{Access, Network},
+    options::{Delay, FetchOptions, ReadOptions},
+    reader::{Convert, Document, Reader},
+    redirects::{Anywhere, Gate},
+    render::{Browser, Render, RenderOptions},
+    robots::Robots,
+};

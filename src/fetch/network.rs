@@ -1,0 +1,82 @@
+//! What all of a job's requests share: its settings, its cookie jar and what it knows of each host.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use reqwest::{
+    cookie::Jar,
+    header::{HeaderMap, HeaderValue},
+};
+use tokio::sync::OnceCell;
+use url::Url;
+
+use super::{Browser, Delay, FetchOptions, Robots, client::Clients, credentials, pace::Pace};
+use crate::{address, error::Result, options::invalid};
+
+/// What the program around a job grants it.
+#[derive(Clone)]
+pub struct Access {
+    /// Whether the job may start at a private address. Not so where addresses come from others.
+    pub private: bool,
+    pub browser: Option<Arc<dyn Browser>>,
+}
+
+pub struct Network {
+    pub(super) access: Access,
+    pub(super) clients: Clients,
+    pub(super) credentials: HeaderMap,
+    pub(super) user_agent: HeaderValue,
+    pub(super) timeout: Duration,
+    pub(super) retries: u8,
+    pub(super) max_bytes: usize,
+    pub(super) jar: Jar,
+    delay: Delay,
+    paces: Shared<Pace>,
+    robots: Shared<OnceCell<Result<Arc<Robots>>>>,
+}
+
+type Shared<T> = Mutex<HashMap<String, Arc<T>>>;
+
+impl Network {
+    pub fn new(options: &FetchOptions, delay: Delay, access: Access) -> Result<Arc<Self>> {
+        let user_agent = HeaderValue::try_from(options.user_agent.trim())
+            .map_err(|_| invalid("userAgent", "expected one line of text"))?;
+        Ok(Arc::new(Self {
+            access,
+            clients: Clients::new(options)?,
+            credentials: credentials::from_options(options)?,
+            user_agent,
+            timeout: options.timeout.duration(),
+            retries: options.retries,
+            max_bytes: options.max_bytes.get(),
+            jar: Jar::default(),
+            delay,
+            paces: Shared::default(),
+            robots: Shared::default(),
+        }))
+    }
+
+    /// A client for a service that the operator chose, with the job's proxy and authorities. It has
+    /// no deadline, follows no redirect and sends none of the job's credentials.
+    pub fn service_client(&self, endpoint: &Url) -> Result<reqwest::Client> {
+        self.clients.get(endpoint, self.clients.proxy_for(endpoint), false)
+    }
+
+    /// Keeps request starts to this host at least `gap` apart, whatever the job's delay.
+    pub fn keep_apart(&self, url: &Url, gap: Duration) {
+        self.pace(url).keep_at_least(gap);
+    }
+
+    pub(super) fn pace(&self, url: &Url) -> Arc<Pace> {
+        let host = format!("{}:{}", address::site_host(url), url.port().unwrap_or_default());
+        let mut paces = self.paces.lock().unwrap();
+        paces.entry(host).or_insert_with(|| Pace::new(self.delay).into()).clone()
+    }
+
+    pub(super) fn robots(&self, url: &Url) -> Arc<OnceCell<Result<Arc<Robots>>>> {
+        self.robots.lock().unwrap().entry(url.origin().ascii_serialization()).or_default().clone()
+    }
+}

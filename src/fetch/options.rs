@@ -1,0 +1,75 @@
+//! The options of every fetch.
+
+use std::{collections::BTreeMap, num::NonZeroUsize};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+
+use super::RenderOptions;
+use crate::{
+    options::{List, Seconds},
+    page::ExtractOptions,
+};
+
+/// How requests are made.
+#[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FetchOptions {
+    /// Send a "Name: value" header, to the origin that you named only.
+    #[schemars(title = "line")]
+    pub header: Headers,
+    /// Send "name=value" cookies, to the origin that you named only.
+    #[schemars(title = "pairs")]
+    pub cookie: List,
+    /// The User-Agent header.
+    #[default(concat!("cyte/", env!("CARGO_PKG_VERSION")).into())]
+    #[schemars(title = "text")]
+    pub user_agent: String,
+    /// Seconds allowed for one request, body included.
+    #[default(Seconds(30.0))]
+    #[schemars(title = "seconds")]
+    pub timeout: Seconds,
+    /// How often a request is tried again after a passing failure.
+    #[default(3)]
+    pub retries: u8,
+    /// The largest body accepted, after decompression.
+    #[default(NonZeroUsize::new(32 << 20).unwrap())]
+    pub max_bytes: NonZeroUsize,
+    /// An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY.
+    #[schemars(title = "url")]
+    pub proxy: Option<String>,
+    /// Also trust the certificate authorities in this PEM file.
+    #[schemars(title = "path")]
+    pub ca_file: List,
+}
+
+#[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum Headers {
+    #[default]
+    Lines(List),
+    Pairs(BTreeMap<String, String>),
+}
+
+/// How a page is fetched, and what is kept of it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ReadOptions {
+    #[serde(flatten)]
+    pub extract: ExtractOptions,
+    #[serde(flatten)]
+    pub render: RenderOptions,
+    #[serde(flatten)]
+    pub fetch: FetchOptions,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum Delay {
+    #[default]
+    Auto,
+    #[serde(untagged)]
+    Milliseconds(u32),
+}

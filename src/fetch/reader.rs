@@ -1,0 +1,177 @@
+//! From an address to a page: redirects of both kinds, conversion, and a browser if it takes one.
+
+use std::sync::Arc;
+
+use reqwest::StatusCode;
+use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{
+    Access, Anywhere, Delay, Fetcher, Gate, Network, ReadOptions, Render, RenderOptions, Request,
+    Response, Validators, redirects::Trail,
+};
+use crate::{
+    address::{self, Address},
+    error::{Code, Error, Result},
+    page::{self, Extraction, Extractor, Source},
+    threads::compute,
+};
+
+/// Turns a body into a page. The usual one is `Extractor`.
+pub trait Convert: Send + Sync + 'static {
+    /// The `Accept` header.
+    fn accept(&self) -> &'static str;
+    /// The test of whether a `Content-Type` is worth downloading.
+    fn wants(&self) -> fn(&str) -> bool;
+    fn convert(&self, source: Source) -> Result<Extraction>;
+}
+
+impl Convert for Extractor {
+    fn accept(&self) -> &'static str {
+        "text/html,application/xhtml+xml,text/*;q=0.8,*/*;q=0.5"
+    }
+
+    fn wants(&self) -> fn(&str) -> bool {
+        page::is_readable
+    }
+
+    fn convert(&self, source: Source) -> Result<Extraction> {
+        self.extract(source)
+    }
+}
+
+/// A page as fetched.
+pub struct Document {
+    /// The address after redirects.
+    pub url: Url,
+    pub extraction: Extraction,
+    /// None for a rendered page, since its shell stays the same when its content changes.
+    pub validators: Option<Validators>,
+    pub body_hash: u64,
+    /// Whether the address first asked for has moved for good.
+    pub moved: bool,
+}
+
+pub struct Reader {
+    pub fetcher: Arc<Fetcher>,
+    pub convert: Arc<dyn Convert>,
+    pub render: RenderOptions,
+}
+
+impl Reader {
+    /// A reader for one page, with a network of its own.
+    pub fn for_page(address: &str, options: &ReadOptions, access: Access) -> Result<Self> {
+        let address = Address::parse(address)?;
+        let network = Network::new(&options.fetch, Delay::Milliseconds(0), access)?;
+        let convert = Arc::new(Extractor::new(&options.extract)?.with_anchors());
+        Ok(Self {
+            fetcher: Fetcher::new(&network, address),
+            convert,
+            render: options.render.clone(),
+        })
+    }
+
+    /// The page at the named address. The caller judges `Extraction::obstacle`.
+    pub async fn read_named(&self) -> Result<Extraction> {
+        loop {
+            let url = self.fetcher.named();
+            match self.read(&url, None, &Anywhere).await {
+                Err(_) if self.fetcher.named() != url => continue,
+                result => return Ok(result?.expect("the request was not conditional").extraction),
+            }
+        }
+    }
+
+    /// `None` means that the server vouches for `validators`.
+    pub async fn read<G: Gate>(
+        &self,
+        url: &Url,
+        validators: Option<&Validators>,
+        gate: &G,
+    ) -> Result<Option<Document>, G::Refusal> {
+        let mut trail = Trail::new(url);
+        let mut next = url.clone();
+        loop {
+            let wants = self.convert.wants();
+            let request =
+                Request { validators, wants, ..Request::get(next, self.convert.accept()) };
+            let response = self.fetcher.follow_on(request, gate, &mut trail).await?;
+            let is_vouched_for = validators.is_some_and(|known| known.url == response.url);
+            if response.status == StatusCode::NOT_MODIFIED && is_vouched_for {
+                return Ok(None);
+            }
+            if !response.status.is_success() {
+                return Err(self.explain(response).await.into());
+            }
+            let (document, response) = self.convert(response).await?;
+            match document.extraction.refresh.clone() {
+                Some(target) if address::as_link(target.clone()) != document.url => {
+                    next = trail.hop(&document.url, target, true)?;
+                }
+                _ if self.wants_browser(&document, &response) => {
+                    return Ok(Some(self.render(document, response, gate).await?));
+                }
+                _ => return Ok(Some(document)),
+            }
+        }
+    }
+
+    fn wants_browser(&self, document: &Document, response: &Response) -> bool {
+        let obstacle = document.extraction.obstacle.as_ref().map(|obstacle| obstacle.code);
+        let is_html = response.content_type().is_none_or(|kind| kind.contains("html"));
+        let is_route = document.url.fragment().is_some_and(|route| !matches!(route, "/" | "!/"));
+        match self.render.render {
+            Render::Always => is_html,
+            Render::Auto => obstacle == Some(Code::NeedsJavascript) || is_html && is_route,
+            Render::Never => false,
+        }
+    }
+
+    async fn render<G: Gate>(
+        &self,
+        shell: Document,
+        response: Response,
+        gate: &G,
+    ) -> Result<Document, G::Refusal> {
+        let Some(browser) = &self.fetcher.network.access.browser else { return Ok(shell) };
+        let rendered = browser.render(response, &self.fetcher, &self.render).await?;
+        gate.admit(&rendered.url).await?;
+        let (document, _) = self.convert(rendered).await?;
+        Ok(Document { validators: None, moved: shell.moved, ..document })
+    }
+
+    async fn convert(&self, response: Response) -> Result<(Document, Response)> {
+        let convert = self.convert.clone();
+        compute(move || {
+            let (url, bytes) = (&response.url, response.body.as_slice());
+            if bytes.trim_ascii().is_empty() {
+                let message = format!("{url} answered with an empty body. Try again later.");
+                return Err(Error::new(Code::BadResponse, message));
+            }
+            let source = Source { bytes, url: Some(url), content_type: response.content_type() };
+            let document = Document {
+                url: url.clone(),
+                extraction: convert.convert(source)?,
+                validators: Some(response.validators()),
+                body_hash: xxh3_64(bytes),
+                moved: response.moved,
+            };
+            Ok((document, response))
+        })
+        .await
+    }
+
+    /// Tells a bot check from a plain error status.
+    async fn explain(&self, response: Response) -> Error {
+        let error = response.status_error();
+        if !matches!(error.status, Some(403 | 429 | 503)) {
+            return error;
+        }
+        match self.convert(response).await.map(|(document, _)| document.extraction.obstacle) {
+            Ok(Some(obstacle)) if obstacle.code == Code::Blocked => {
+                Error { status: error.status, ..obstacle }
+            }
+            _ => error,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The schemas from which the CLI's flags and `index.d.ts` are made.
+
+use napi_derive::napi;
+use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
+use serde_json::{Map, json};
+
+use crate::{error::Code, job::to_json, options};
+
+type MakeSchema = fn() -> Schema;
+
+#[derive(Default)]
+pub struct Catalog {
+    options: Vec<(&'static str, MakeSchema)>,
+    results: Vec<fn(&mut SchemaGenerator) -> Schema>,
+}
+
+impl Catalog {
+    /// `name` is the interface's in TypeScript.
+    pub fn options<T: JsonSchema>(&mut self, name: &'static str) {
+        self.options.push((name, options::schema::<T>));
+    }
+
+    /// A type that JavaScript receives, and every type within it.
+    pub fn result<T: JsonSchema>(&mut self) {
+        self.results.push(SchemaGenerator::subschema_for::<T>);
+    }
+
+    fn whole() -> Self {
+        let mut catalog = Self::default();
+        catalog.result::<Code>();
+        super::page::describe(&mut catalog);
+        super::read::describe(&mut catalog);
+        super::site::describe(&mut catalog);
+        super::okf::describe(&mut catalog);
+        super::track::describe(&mut catalog);
+        super::search::describe(&mut catalog);
+        catalog
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn options_schema(name: String) -> Option<String> {
+    let (_, schema) = Catalog::whole().options.into_iter().find(|(known, _)| *known == name)?;
+    Some(to_json(&schema()))
+}
+
+#[napi(catch_unwind)]
+pub fn all_schemas() -> String {
+    let Catalog { options, results } = Catalog::whole();
+    let options: Map<_, _> =
+        options.iter().map(|(name, schema)| (name.to_string(), schema().into())).collect();
+    let mut generator = SchemaSettings::default().for_serialize().into_generator();
+    for result in results {
+        result(&mut generator);
+    }
+    to_json(&json!({ "options": options, "results": generator.definitions() }))
+}

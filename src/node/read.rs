@@ -1,0 +1,52 @@
+//! Bindings for single pages.
+
+use napi::bindgen_prelude::{Buffer, Either};
+use napi_derive::napi;
+
+use super::{
+    catalog::Catalog,
+    job::{Grant, JobHandle},
+};
+use crate::{
+    fetch::ReadOptions,
+    options,
+    read::{self, Input, LinksOptions},
+};
+
+pub fn describe(catalog: &mut Catalog) {
+    catalog.options::<ReadOptions>("ExtractOptions");
+    catalog.options::<LinksOptions>("LinksOptions");
+}
+
+/// A file or standard input, which only the CLI reads.
+#[napi(object)]
+pub struct LocalDocument {
+    pub bytes: Buffer,
+    pub content_type: Option<String>,
+    pub url: Option<String>,
+}
+
+fn to_input(input: Either<String, LocalDocument>) -> Input {
+    match input {
+        Either::A(address) => Input::Address(address),
+        Either::B(LocalDocument { bytes, content_type, url }) => {
+            Input::Bytes { bytes: bytes.into(), content_type, url }
+        }
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn extract(input: Either<String, LocalDocument>, options: String, grant: Grant) -> JobHandle {
+    let input = to_input(input);
+    JobHandle::start(grant, |job, access| async move {
+        job.unless_stopped(read::extract(input, options::read(&options)?, access)).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn links(input: Either<String, LocalDocument>, options: String, grant: Grant) -> JobHandle {
+    let input = to_input(input);
+    JobHandle::start(grant, |job, access| async move {
+        job.unless_stopped(read::links(input, options::read(&options)?, access)).await
+    })
+}

@@ -1,0 +1,116 @@
+//! A site as a tree of Markdown files, or as a stream of pages.
+
+mod events;
+mod gitignore;
+mod media;
+mod tree;
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::events::{CrawledPage, SiteEvent};
+use self::tree::Tree;
+use crate::{
+    address::Address,
+    crawl::{Crawl, CrawlOptions, Outcome, Plan},
+    error::{Code, Result},
+    fetch::{Access, Network},
+    job::Job,
+    options::invalid,
+    threads::blocking,
+};
+
+/// The options of `crawl` and `crawlStream`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SiteOptions {
+    /// The folder to save pages in.
+    #[schemars(title = "folder")]
+    pub output: Option<String>,
+    /// Remove this host's folder first, once the start page has answered.
+    pub clean: bool,
+    /// Fetch every page again, in place of resuming or asking what has changed.
+    pub fresh: bool,
+    /// Save images beside the pages, and point the Markdown at them.
+    pub download_media: bool,
+    /// List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved.
+    pub dry_run: bool,
+    /// Name every address that is skipped, and why.
+    pub verbose: bool,
+    #[serde(flatten)]
+    pub crawl: CrawlOptions,
+}
+
+/// Emits `SiteEvent`s. The summary comes last, even when the job is stopped.
+pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Job) -> Result<()> {
+    let start = Address::parse(address)?;
+    let network = Network::new(&options.crawl.read.fetch, options.crawl.delay, access)?;
+    let mut plan = Plan { dry_run: options.dry_run, ..Plan::new(start, &options.crawl, &network)? };
+    let verbose = options.verbose;
+    let (plan, tree) = match options.output.clone().filter(|_| !options.dry_run) {
+        Some(output) if output.is_empty() => return Err(invalid("output", "expected a folder")),
+        Some(output) => {
+            blocking(move || {
+                Tree::open(output.into(), &mut plan, options)
+                    .map(|tree| (plan, Some(Arc::new(tree))))
+            })
+            .await?
+        }
+        None if options.download_media && !options.dry_run => {
+            return Err(invalid("downloadMedia", "it needs an output folder"));
+        }
+        None => (plan, None),
+    };
+    let mut crawl = Crawl::start(plan);
+    let ending = relay(&mut crawl, tree.as_ref(), verbose, job).await;
+    let mut summary = crawl.summary();
+    drop(crawl);
+    if ending.as_ref().is_err_and(|error| error.code != Code::Aborted) {
+        return ending;
+    }
+    if let Some(tree) = tree {
+        let is_whole = ending.is_ok();
+        summary.notes.extend(blocking(move || tree.close(is_whole)).await?);
+    }
+    job.emit(&SiteEvent::Summary(summary)).await;
+    ending
+}
+
+async fn relay(
+    crawl: &mut Crawl,
+    tree: Option<&Arc<Tree>>,
+    verbose: bool,
+    job: &Job,
+) -> Result<()> {
+    while let Some(outcome) = job.unless_stopped(crawl.next()).await? {
+        let event = match (outcome, tree) {
+            (Outcome::Page(page), Some(tree)) => tree.save(*page, job).await?.into(),
+            (Outcome::Page(mut page), None) => {
+                let content = page.content.take().expect("there is no memory to reuse");
+                CrawledPage::succeeded(&page, content.page, None).into()
+            }
+            (Outcome::Failed { url, depth, error }, _) => {
+                let failure = CrawledPage::failed(url, depth, error);
+                tree.inspect(|tree| tree.note_failure(&failure));
+                failure.into()
+            }
+            (Outcome::Skipped { url, reason }, _) if verbose => SiteEvent::Skipped { url, reason },
+            (Outcome::Found { url, depth }, _) => SiteEvent::Found { url: url.into(), depth },
+            (Outcome::Started { url, .. }, Some(tree)) => {
+                let tree = tree.clone();
+                blocking(move || tree.begin(&url)).await?;
+                continue;
+            }
+            (Outcome::Gone(url), Some(tree)) => {
+                let tree = tree.clone();
+                blocking(move || tree.discard(&url)).await?;
+                continue;
+            }
+            _ => continue,
+        };
+        job.emit(&event).await;
+    }
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! What cyte keeps on disk: SQLite databases, and files that are never seen half written.
+
+pub mod database;
+mod folder;
+pub mod history;
+pub mod llms;
+mod pages;
+pub mod route;
+
+pub use self::{
+    folder::{Folder, Saved},
+    pages::{Content, Step},
+};
