@@ -24,9 +24,15 @@ const slotAt = (bytes, at) => Math.imul(bytes.readUInt32LE(at) << 8, 0x9e3779b1)
 function* madeUpTexts() {
   yield noise('base64', 300_000).toString('base64')
   yield noise('hex', 40_000).toString('hex')
-  yield Array.from({ length: 9000 }, (_, i) => (noise(i, 4).readUInt32LE() / 10 ** (i % 9)).toFixed(i % 3)).join(' | ')
-  yield Array.from(noise('rules', 3000), (n, i) => `${'-=~*#_. /'[i % 9].repeat(3 + (n % 76))}\nword`).join('\n')
-  yield Array.from(noise('emoji', 4000), (n, i) => String.fromCodePoint([0x1f300, 0x1f400, 0x1f600][i % 3] + n)).join(' ')
+  yield Array.from({ length: 9000 }, (_, i) =>
+    (noise(i, 4).readUInt32LE() / 10 ** (i % 9)).toFixed(i % 3),
+  ).join(' | ')
+  yield Array.from(noise('rules', 3000), (n, i) => `${'-=~*#_. /'[i % 9].repeat(3 + (n % 76))}\nword`).join(
+    '\n',
+  )
+  yield Array.from(noise('emoji', 4000), (n, i) =>
+    String.fromCodePoint([0x1f300, 0x1f400, 0x1f600][i % 3] + n),
+  ).join(' ')
 }
 
 function* filesIn(folders) {
@@ -66,8 +72,12 @@ for (let epoch = 1; epoch <= EPOCHS; epoch++) {
   for (const { slots, tokens } of spans) {
     const error = tokens - slots.reduce((sum, slot) => sum + weights[slot], 0)
     const step = Math.max(-8, Math.min(8, error)) / SPAN / 2 / epoch
-    for (const slot of slots) weights[slot] = Math.max(0, Math.min(255 / WEIGHT_OF_A_TOKEN, weights[slot] + step))
+    for (const slot of slots)
+      weights[slot] = Math.max(0, Math.min(255 / WEIGHT_OF_A_TOKEN, weights[slot] + step))
   }
 }
-fs.writeFileSync(TABLE, Uint8Array.from(weights, (weight) => Math.round(weight * WEIGHT_OF_A_TOKEN)))
+fs.writeFileSync(
+  TABLE,
+  Uint8Array.from(weights, (weight) => Math.round(weight * WEIGHT_OF_A_TOKEN)),
+)
 console.error(`Fitted to ${((spans.length * SPAN) / 1e6).toFixed(0)} MB of text.`)

@@ -1,0 +1,51 @@
+// Runs a crawl for `cyte crawl` and `--deep`, and tells the user how it goes.
+import type { CrawlEvent, CrawlOptions, CrawlSummary } from 'cyte'
+import { CyteError } from '../lib/error.js'
+import { events } from '../lib/job.js'
+import { native } from '../lib/native.js'
+import { crawlPrinter, type Layout } from './crawl-print.js'
+import { reportCrawl } from './crawl-summary.js'
+import { interruption, interruptSignal } from './interrupt.js'
+import { count, report } from './output.js'
+import { Progress } from './progress.js'
+
+export async function runCrawl(url: string, options: CrawlOptions, layout: Layout): Promise<void> {
+  const print = crawlPrinter(layout, options)
+  const progress = new Progress()
+  const began = performance.now()
+  let failure: CyteError | undefined
+  let pages = 0
+  let found = 0
+  try {
+    const job = events<CrawlEvent>(native.crawl.bind(null, url), { ...options, signal: interruptSignal() })
+    for await (const event of job) {
+      if (event.type === 'summary') progress.end()
+      await print(event)
+      if (event.type === 'found') found++
+      if (event.type === 'skipped') report(`Skipped (${event.reason}): ${event.url}`)
+      if (event.type === 'page') {
+        progress.show(`${count(++pages, 'page')}  ${event.url}`)
+        if (event.success) continue
+        failure ??= new CyteError(event.code, event.error)
+        // A start that fails is the job's own error, and is said once, at the end.
+        if (layout.format === 'text' && event.depth > 0) report(`Failed: ${event.error}`)
+      }
+      if (event.type !== 'summary') continue
+      if (event.pagesSucceeded === 0 && !interruption.exitCode) throw failure ?? nothingSaved(event)
+      const seconds = ((performance.now() - began) / 1000).toFixed(1)
+      const done = options.dryRun
+        ? `Found ${count(found + pages, 'page')}`
+        : `Saved ${count(event.pagesSucceeded, 'page')} to ${options.output}`
+      reportCrawl(`${done} in ${seconds} s.`, event, layout.format)
+    }
+  } finally {
+    progress.end()
+  }
+}
+
+function nothingSaved({ startUrl, skipped, notes }: CrawlSummary): CyteError {
+  return new CyteError(
+    skipped.robots ? 'ROBOTS_DISALLOWED' : 'NOT_FOUND',
+    `${startUrl} gave no page. ${notes.join(' ')}`,
+  )
+}

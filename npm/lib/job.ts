@@ -1,0 +1,77 @@
+// Runs a Rust job from JavaScript: its events, its result, and stopping it.
+import { toCyteError, toJson } from './boundary.js'
+import { CyteError } from './error.js'
+
+export interface JobHandle {
+  events(): Promise<string[]>
+  result(): Promise<string>
+  stop(): void
+}
+
+export interface Grant {
+  private: boolean
+}
+
+export type Start = (options: string, grant: Grant) => JobHandle
+
+/** The options that JavaScript deals with. Rust gets all the others. */
+export interface JobOptions {
+  signal?: AbortSignal
+  allowPrivate?: boolean
+}
+
+/** A job's result, for a caller that has no use for its events. */
+export async function run<Result>(start: Start, options: JobOptions | undefined): Promise<Result> {
+  return begin<Result>(start, options).finish()
+}
+
+/** A job's events, then its result. After an abort come those that the job gives as it winds down. */
+export async function* events<Event, Result = void>(
+  start: Start,
+  options: JobOptions | undefined,
+): AsyncGenerator<Event, Result> {
+  const { handle, finish } = begin<Result>(start, options)
+  let wasLeftEarly = true
+  try {
+    for (let batch = await handle.events(); batch.length > 0; batch = await handle.events()) {
+      for (const event of batch) yield JSON.parse(event)
+    }
+    wasLeftEarly = false
+    return await finish()
+  } finally {
+    if (wasLeftEarly) {
+      // Waiting means that the job has let go of its folder by the time the loop is left.
+      handle.stop()
+      await finish().catch(() => {})
+    }
+  }
+}
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new CyteError('ABORTED', 'The job was stopped.', { cause: signal.reason })
+}
+
+function begin<Result>(start: Start, options: JobOptions | undefined) {
+  if (options != null && (typeof options !== 'object' || Array.isArray(options))) {
+    throw new CyteError('INVALID_OPTION', 'The options must be an object.')
+  }
+  const { signal, allowPrivate = true, ...rest } = options ?? {}
+  if (signal != null && typeof signal.addEventListener !== 'function') {
+    throw new CyteError('INVALID_OPTION', 'The signal must be an AbortSignal.')
+  }
+  throwIfAborted(signal)
+  const handle = start(toJson(rest), { private: allowPrivate === true })
+  const stop = () => handle.stop()
+  signal?.addEventListener('abort', stop)
+  async function finish(): Promise<Result> {
+    try {
+      return JSON.parse(await handle.result())
+    } catch (thrown) {
+      throwIfAborted(signal)
+      throw toCyteError(thrown)
+    } finally {
+      signal?.removeEventListener('abort', stop)
+    }
+  }
+  return { handle, finish }
+}

@@ -1,0 +1,18 @@
+// The addon's jobs for pages and crawls, which the library and the CLI both start.
+import { addon } from './addon.js'
+import type { Grant, JobHandle } from './job.js'
+
+/** A file or standard input. */
+export interface LocalDocument {
+  bytes: Buffer
+  contentType?: string
+  url?: string
+}
+
+export const native = addon<{
+  extract(input: string | LocalDocument, options: string, grant: Grant): JobHandle
+  links(input: string | LocalDocument, options: string, grant: Grant): JobHandle
+  crawl(address: string, options: string, grant: Grant): JobHandle
+  deepDefaults(): string
+  optionsSchema(name: string): string
+}>()
