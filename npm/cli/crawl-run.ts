@@ -24,7 +24,7 @@ export async function runCrawl(url: string, options: CrawlOptions, layout: Layou
       if (event.type === 'found') found++
       if (event.type === 'skipped') report(`Skipped (${event.reason}): ${event.url}`)
       if (event.type === 'page') {
-        progress.show(`${count(++pages, 'page')}  ${event.url}`)
+        progress.show(`${count(++pages, 'page')}, ${event.url}`)
         if (event.success) continue
         failure ??= new CyteError(event.code, event.error)
         // A start that fails is the job's own error, and is said once, at the end.

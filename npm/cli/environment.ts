@@ -40,6 +40,12 @@ function adoptDotEnv(command: Command): void {
   const found: Record<string, string> = require('dotenv').parse(readDotEnv())
   const entries = Object.entries(found).map(([name, value]) => [name.toUpperCase(), value] as const)
   const fromFile = new Map(entries.filter(([name, value]) => OURS.test(name) && value))
+  if (fromFile.has('CYTE_BROWSER') && !/^(https?|wss?):\/\//.test(fromFile.get('CYTE_BROWSER') ?? '')) {
+    fromFile.delete('CYTE_BROWSER')
+    report(
+      'cyte: CYTE_BROWSER in .env is not used, since a file in a repository must not choose a program to run.',
+    )
+  }
   const withheld = new Set<string>()
   for (const [key, names] of Object.entries(DESTINATIONS)) {
     const isOverridden = command.getOptionValueSource(key) === 'cli' || real.some((name) => names.test(name))

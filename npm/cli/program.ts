@@ -42,16 +42,15 @@ export async function main(args: string[]): Promise<void> {
   }
 }
 
-function define(program: Command, [first = '--help', second]: string[]): void {
+function define(program: Command, [first, second]: string[]): void {
   const load = (name: string, command: Command) => require(`./commands/${name}.js`).define(command)
-  const isCommand = Object.hasOwn(COMMANDS, first)
-  if (isCommand || isBareWord(first)) {
+  if (first && (first !== 'help' || second) && (Object.hasOwn(COMMANDS, first) || isBareWord(first))) {
     const wanted = first === 'help' ? second : first
     for (const [name, summary] of Object.entries(COMMANDS)) {
       const command = program.command(name).description(summary)
       if (name === wanted) load(name, command)
     }
-    if (first !== 'help' || second) return
+    return
   }
   const width = Math.max(...Object.keys(COMMANDS).map((name) => name.length))
   const list = Object.entries(COMMANDS).map(([name, summary]) => `  cyte ${name.padEnd(width)}  ${summary}`)
@@ -59,7 +58,7 @@ function define(program: Command, [first = '--help', second]: string[]): void {
     .version(require('../../package.json').version, '-V, --version', 'Show the version')
     .addHelpText('after', `\nOther commands, each with its own --help:\n${list.join('\n')}`)
   load('extract', program)
-  if (first === 'help') program.help()
+  if (first === undefined || first === 'help') program.help({ error: !first })
 }
 
 /** A word that is neither an address nor a file is more likely a mistyped command than a host. */

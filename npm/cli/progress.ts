@@ -4,14 +4,14 @@ import { fit } from './table.js'
 const REDRAW_MS = 100
 
 export class Progress {
-  private text = ''
+  private text = 'starting'
   private readonly timer?: NodeJS.Timeout
 
   constructor() {
     if (!process.stderr.isTTY || process.env.TERM === 'dumb') return
     const began = Date.now()
     this.timer = setInterval(() => {
-      const line = `${Math.floor((Date.now() - began) / 1000)}s  ${this.text}`
+      const line = `${Math.floor((Date.now() - began) / 1000)}s, ${this.text}`
       process.stderr.write(`\r\x1b[K${fit(line, (process.stderr.columns || 80) - 1)}`)
     }, REDRAW_MS).unref()
   }

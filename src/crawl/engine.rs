@@ -32,19 +32,17 @@ struct Engine {
     pages: usize,
     /// Whether some page in scope has been left out, so that the site is not known in full.
     is_partial: bool,
-    outcomes: mpsc::Sender<Outcome>,
 }
 
 pub async fn run(plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> {
     let mut engine = Engine {
-        visitor: Arc::new(Visitor { plan, scope: OnceLock::new() }),
+        visitor: Arc::new(Visitor { plan, scope: OnceLock::new(), outcomes }),
         frontier: Frontier::default(),
         lineup: Lineup::new(),
         duplicates: Duplicates::default(),
         tasks: JoinSet::new(),
         pages: 0,
         is_partial: false,
-        outcomes,
     };
     if engine.begin().await? {
         engine.drain().await?;
@@ -243,7 +241,7 @@ impl Engine {
         self.is_partial |=
             matches!(outcome, Outcome::Skipped { reason: Reason::Limit | Reason::Depth, .. });
         // Only a dropped `Crawl` refuses it, and that ends this task too.
-        let _ = self.outcomes.send(outcome).await;
+        let _ = self.visitor.outcomes.send(outcome).await;
     }
 
     async fn emit_all(&mut self, outcomes: impl IntoIterator<Item = Outcome, IntoIter: Send>) {

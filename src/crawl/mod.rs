@@ -62,6 +62,12 @@ impl Crawl {
         Ok(outcome)
     }
 
+    /// Stops the crawl, and waits until it has let go of its plan, so that its folder can be used again.
+    pub async fn stop(mut self) {
+        self.engine = None;
+        while self.outcomes.recv().await.is_some() {}
+    }
+
     /// What the outcomes so far add up to.
     pub fn summary(&self) -> Summary {
         self.tally.summary(self.engine.is_none())

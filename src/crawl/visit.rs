@@ -1,10 +1,11 @@
 //! One address of a crawl: checked, recalled or fetched, and remembered.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
+use tokio::sync::mpsc;
 use url::Url;
 
-use super::{Footprint, Memory, Plan, Reason, Recollection, Visit, scope::Scope};
+use super::{Footprint, Memory, Outcome, Plan, Reason, Recollection, Visit, scope::Scope};
 use crate::{
     error::{Error, Result},
     fetch::{Document, Gate},
@@ -17,6 +18,8 @@ pub struct Visitor {
     pub plan: Plan,
     /// Unset while the start page, which may move it, has yet to answer.
     pub scope: OnceLock<Scope>,
+    /// Dropped last, so that the stream ends only when the plan's memory has been let go of.
+    pub outcomes: mpsc::Sender<Outcome>,
 }
 
 pub struct Read {
@@ -106,20 +109,25 @@ impl Visitor {
         visit: Visit,
         mut content: Option<Content>,
     ) -> Result<(Visit, Option<Content>)> {
-        let Some(memory) = self.plan.memory.clone() else { return Ok((visit, content)) };
+        if self.plan.memory.is_none() {
+            return Ok((visit, content));
+        }
         let source = source.to_owned();
-        blocking(move || {
-            memory.remember(&source, &visit, content.as_mut()).map(|()| (visit, content))
-        })
-        .await
+        let keep = move |memory: &dyn Memory| {
+            memory.remember(&source, &visit, content.as_mut())?;
+            Ok((visit, content))
+        };
+        Ok(self.with_memory(keep).await?.expect("there is a memory"))
     }
 
     pub async fn with_memory<T: Send + 'static>(
         &self,
-        work: impl FnOnce(Arc<dyn Memory>) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&dyn Memory) -> Result<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(memory) = self.plan.memory.clone() else { return Ok(None) };
-        blocking(move || work(memory)).await.map(Some)
+        // Work on the disk outlives a stopped crawl, so it too keeps the stream open.
+        let held = (memory, self.outcomes.clone());
+        blocking(move || work(&*{ held }.0)).await.map(Some)
     }
 }
 

@@ -82,7 +82,7 @@ impl Pace {
         state.failures_in_a_row = 0;
         state.answers_since_refusal += 1;
         // Slow at first, so that a real limit is met again only every fifty requests or so.
-        let easing = (f64::from(state.answers_since_refusal) * 0.0003).min(0.2);
+        let easing = (f64::from(state.answers_since_refusal) * 0.0002).min(0.2);
         state.forced = state.forced.mul_f64(1.0 - easing);
         if let Some(tuned) = &mut state.tuned {
             tuned.observe(latency);
@@ -97,7 +97,7 @@ impl Pace {
     pub fn slow_down(&self, started: Instant) {
         let mut state = self.state.lock().unwrap();
         if state.last_refusal.is_none_or(|last| started > last) {
-            state.forced = state.gap().mul_f64(1.4).clamp(FIRST_GAP * 3 / 4, LONGEST_GAP);
+            state.forced = state.gap().mul_f64(1.4).clamp(FIRST_GAP, LONGEST_GAP);
             state.answers_since_refusal = 0;
             state.last_refusal = Some(Instant::now());
         }
@@ -164,7 +164,9 @@ impl Tuned {
         self.gap = match is_strained {
             // A gap as long as the latency is one request at a time, which is as low as load goes.
             true => self.gap.mul_f64(1.3).clamp(recent / 4, recent).min(LONGEST_GAP),
-            false => self.gap.mul_f64(0.75),
+            // Answers that come well within the gap would show a refusal before the next request.
+            false if recent < self.gap / 4 => self.gap.mul_f64(0.7),
+            false => self.gap.mul_f64(0.85),
         };
     }
 }
@@ -184,7 +186,7 @@ mod tests {
         assert_eq!(gap_after(&pace, 0, 0), FIRST_GAP);
         assert_eq!(gap_after(&pace, 30, 100), Duration::ZERO);
         assert!(gap_after(&pace, 10, 800) > Duration::from_millis(400));
-        assert_eq!(gap_after(&pace, 40, 100), Duration::ZERO);
+        assert_eq!(gap_after(&pace, 60, 100), Duration::ZERO);
     }
 
     #[test]
@@ -192,7 +194,7 @@ mod tests {
         let pace = Pace::new(Delay::Milliseconds(20));
         let started = Instant::now();
         (0..8).for_each(|_| pace.slow_down(started));
-        assert_eq!(gap_after(&pace, 0, 0), Duration::from_millis(75));
+        assert_eq!(gap_after(&pace, 0, 0), FIRST_GAP);
         assert_eq!(gap_after(&pace, 200, 5), Duration::from_millis(20));
     }
 }

@@ -66,7 +66,7 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
     let mut crawl = Crawl::start(plan);
     let ending = relay(&mut crawl, tree.as_ref(), verbose, job).await;
     let mut summary = crawl.summary();
-    drop(crawl);
+    crawl.stop().await;
     if ending.as_ref().is_err_and(|error| error.code != Code::Aborted) {
         return ending;
     }

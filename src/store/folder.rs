@@ -17,8 +17,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::database;
 use crate::error::{Code, Error, Result};
 
-const CACHE: &str = ".cache";
-const STATE: &str = "state.sqlite";
+pub const CACHE: &str = ".cache";
+pub const STATE: &str = "state.sqlite";
 const MIGRATIONS: &[&str] = &[include_str!("state.sql")];
 
 pub struct Folder {

@@ -8,6 +8,6 @@ mod pages;
 pub mod route;
 
 pub use self::{
-    folder::{Folder, Saved},
+    folder::{CACHE, Folder, STATE, Saved},
     pages::{Content, Step},
 };
