@@ -11,6 +11,7 @@ export async function serve(t, routes = {}) {
   const requests = []
   const server = http.createServer(async (request, response) => {
     requests.push({ path: request.url, headers: request.headers, at: performance.now() })
+    site.onRequest?.()
     const route = routes[request.url] ?? routes['*'] ?? { status: 404 }
     const answer = typeof route === 'function' ? await route(request, response) : route
     if (answer === undefined) return
@@ -21,7 +22,7 @@ export async function serve(t, routes = {}) {
   const close = () => server.close().closeAllConnections()
   t.after(close)
   const { port } = server.address()
-  return {
+  const site = {
     url: `http://127.0.0.1:${port}`,
     port,
     /** The site's folder in a crawl's output. */
@@ -31,6 +32,7 @@ export async function serve(t, routes = {}) {
     hits: (path) => requests.filter((request) => request.path === path).length,
     close,
   }
+  return site
 }
 
 /** A page with content of its own, and a menu of `links`. */
