@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use tokio::{sync::mpsc, task::JoinSet, time::timeout_at};
 
 use super::{
-    Area, Footprint, Outcome, Plan, Reason, Visited,
+    Area, Footprint, Outcome, Plan, Reason, Roots, Visited,
     discovery::{self, Listing},
     duplicates::Duplicates,
     frontier::{Frontier, Leads, Origin, Ticket},
@@ -57,7 +57,8 @@ impl Engine {
         let visitor = self.visitor.clone();
         let plan = &visitor.plan;
         if let Area::Beneath(roots) = &plan.area {
-            visitor.scope.get_or_init(|| Scope::beneath(roots.clone(), plan.globs.clone()));
+            let starts = Roots::new(plan.more_starts.iter().chain([&plan.reader.fetcher.named()]));
+            visitor.scope.get_or_init(|| Scope::beneath(roots.clone(), starts, plan.globs.clone()));
         }
         let (url, answer) = loop {
             let url = plan.reader.fetcher.named();

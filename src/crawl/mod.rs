@@ -10,6 +10,7 @@ mod memory;
 mod options;
 mod outcome;
 mod plan;
+mod roots;
 mod scope;
 mod sitemap;
 mod summary;
@@ -24,6 +25,7 @@ pub use self::{
     options::CrawlOptions,
     outcome::{Outcome, Reason, Visited},
     plan::Plan,
+    roots::Roots,
     scope::Area,
     summary::Summary,
 };

@@ -4,9 +4,9 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::{CrawlOptions, options::Extent};
+use super::{CrawlOptions, Roots, options::Extent};
 use crate::{
-    address::{same_site, site_host},
+    address::site_host,
     error::Result,
     options::{List, invalid},
 };
@@ -16,28 +16,31 @@ use crate::{
 pub enum Area {
     /// Around the start, wherever its redirects end.
     Around(Extent),
-    /// At or beneath these addresses, the starts too.
+    /// At or beneath these addresses, and the starts themselves wherever they are.
     Beneath(Vec<Url>),
 }
 
 /// An `Area`, settled.
 pub struct Scope {
     roots: Vec<Url>,
+    beneath: Roots,
+    starts: Roots,
     /// A registrable domain, all of whose hosts are in scope.
     domain: Option<String>,
     globs: Globs,
 }
 
 impl Scope {
-    pub fn beneath(roots: Vec<Url>, globs: Globs) -> Self {
-        Self { roots, domain: None, globs }
+    pub fn beneath(roots: Vec<Url>, starts: Roots, globs: Globs) -> Self {
+        Self { beneath: Roots::new(&roots), roots, starts, domain: None, globs }
     }
 
     pub fn around(start: &Url, links: &[String], extent: Extent, globs: Globs) -> Self {
         let folder = |path| start.join(path).expect("a web address is a base");
+        let own = Roots::new([start]);
         let leads_beneath = |link: &String| {
             let is_deeper = |link: &Url| trimmed_path(link).len() > trimmed_path(start).len();
-            Url::parse(link).is_ok_and(|link| is_beneath(&link, start) && is_deeper(&link))
+            Url::parse(link).is_ok_and(|link| own.cover(&link) && is_deeper(&link))
         };
         let root = match extent {
             Extent::Host | Extent::Domain => folder("/"),
@@ -53,7 +56,7 @@ impl Scope {
         };
         let domain = start.domain().filter(|_| extent == Extent::Domain);
         let domain = domain.map(|host| psl::domain_str(host).unwrap_or(host).to_owned());
-        Self { roots: vec![root], domain, globs }
+        Self { domain, ..Self::beneath(vec![root], Roots::default(), globs) }
     }
 
     pub fn contains(&self, url: &Url) -> bool {
@@ -67,7 +70,7 @@ impl Scope {
             labels.is_some_and(|labels| labels.is_empty() || labels.ends_with('.'))
                 && url.port() == self.roots[0].port()
         };
-        self.domain.iter().any(is_in_domain) || self.roots.iter().any(|root| is_beneath(url, root))
+        self.domain.iter().any(is_in_domain) || self.beneath.cover(url) || self.starts.has(url)
     }
 
     /// The folders that bound the scope, each with its closing slash.
@@ -87,13 +90,6 @@ impl Scope {
 
 fn trimmed_path(url: &Url) -> &str {
     url.path().trim_end_matches('/')
-}
-
-/// Compares whole segments, so that `/docs-old` is not beneath `/docs`.
-fn is_beneath(url: &Url, root: &Url) -> bool {
-    let decoded = |url| percent_decode_str(trimmed_path(url)).decode_utf8_lossy();
-    let is_rest = |rest: &str| rest.is_empty() || rest.starts_with('/');
-    same_site(url, root) && decoded(url).strip_prefix(&*decoded(root)).is_some_and(is_rest)
 }
 
 fn is_route_of(link: &str, page: &Url) -> bool {
