@@ -63,8 +63,9 @@ pub fn is_route(fragment: &str) -> bool {
 
 /// The address as it is fetched and reported: less its login and fragment, but for a hash route.
 pub fn as_link(mut url: Url) -> Url {
-    if url.fragment().is_some_and(|fragment| !is_route(fragment)) {
-        url.set_fragment(None);
+    if let Some(fragment) = url.fragment() {
+        let route = fragment.split('#').next().filter(|route| is_route(route)).map(String::from);
+        url.set_fragment(route.as_deref());
     }
     if !url.username().is_empty() || url.password().is_some() {
         // Both fail only for an address with no host, which holds no login.

@@ -1,4 +1,6 @@
 // Runs a Rust job from JavaScript: its events, its result, and stopping it.
+import type { Session } from '../browser/session.js'
+import type { VisitHandle } from '../browser/visit.js'
 import { toCyteError, toJson } from './boundary.js'
 import { CyteError } from './error.js'
 
@@ -10,6 +12,7 @@ export interface JobHandle {
 
 export interface Grant {
   private: boolean
+  render(visit: VisitHandle): void
 }
 
 export type Start = (options: string, grant: Grant) => JobHandle
@@ -60,7 +63,8 @@ function begin<Result>(start: Start, options: JobOptions | undefined) {
     throw new CyteError('INVALID_OPTION', 'The signal must be an AbortSignal.')
   }
   throwIfAborted(signal)
-  const handle = start(toJson(rest), { private: allowPrivate === true })
+  const browser = lazyBrowser()
+  const handle = start(toJson(rest), { private: allowPrivate === true, render: browser.render })
   const stop = () => handle.stop()
   signal?.addEventListener('abort', stop)
   async function finish(): Promise<Result> {
@@ -71,7 +75,25 @@ function begin<Result>(start: Start, options: JobOptions | undefined) {
       throw toCyteError(thrown)
     } finally {
       signal?.removeEventListener('abort', stop)
+      await browser.end()
     }
   }
   return { handle, finish }
+}
+
+/** Loads nothing until a page needs it. Rust holds `render`, so it must not hold the job's handle. */
+function lazyBrowser() {
+  let session: Session | undefined
+  let hasEnded = false
+  return {
+    render(visit: VisitHandle): void {
+      if (hasEnded) return
+      session ??= new (require('../browser/session.js').Session)() as Session
+      session.render(visit)
+    },
+    end(): Promise<void> | undefined {
+      hasEnded = true
+      return session?.end()
+    },
+  }
 }

@@ -16,7 +16,9 @@ use super::{
     Network, Request, Response, body, credentials,
     failure::{Failure, Kind},
     pace::{LONGEST_PAUSE, Pace},
-    reach, retry,
+    reach,
+    render::Assets,
+    retry,
 };
 use crate::{
     address::{Address, is_private, literal_ip},
@@ -26,6 +28,7 @@ use crate::{
 /// Fetches an address that the user named, and whatever it leads to.
 pub struct Fetcher {
     pub(super) network: Arc<Network>,
+    pub(super) assets: Assets,
     named: Address,
     /// Whether the named host proved private, which opens private addresses to the rest of the job.
     began_private: OnceLock<bool>,
@@ -34,8 +37,8 @@ pub struct Fetcher {
 
 impl Fetcher {
     pub fn new(network: &Arc<Network>, named: Address) -> Arc<Self> {
-        let (began_private, https_is_closed) = Default::default();
-        Arc::new(Self { network: network.clone(), named, began_private, https_is_closed })
+        let (assets, began_private, https_is_closed) = Default::default();
+        Arc::new(Self { network: network.clone(), assets, named, began_private, https_is_closed })
     }
 
     /// The named address: over http, once a bare domain's https port has proved closed.

@@ -71,6 +71,11 @@ impl Pace {
         }
     }
 
+    /// Whether some request is waiting for its turn.
+    pub fn has_queue(&self) -> bool {
+        self.turn.try_lock().is_err()
+    }
+
     pub fn keep_at_least(&self, gap: Duration) {
         let mut state = self.state.lock().unwrap();
         state.least = state.least.max(gap);

@@ -7,8 +7,8 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Access, Anywhere, Delay, Fetcher, Gate, Network, ReadOptions, Render, RenderOptions, Request,
-    Response, Validators, redirects::Trail,
+    Access, Anywhere, Delay, Fetcher, Gate, Network, ReadOptions, RenderOptions, Request, Response,
+    Validators, redirects::Trail, render::Rendered,
 };
 use crate::{
     address::{self, Address},
@@ -109,38 +109,20 @@ impl Reader {
                     next = trail.hop(&document.url, target, true)?;
                 }
                 _ if self.wants_browser(&document, &response) => {
-                    return Ok(Some(self.render(document, response, gate).await?));
+                    match self.render(response).await? {
+                        Rendered::Redirect(to) => next = trail.hop(&to, to.clone(), false)?,
+                        Rendered::Page(document) => {
+                            gate.admit(&document.url).await?;
+                            return Ok(Some(*document));
+                        }
+                    }
                 }
                 _ => return Ok(Some(document)),
             }
         }
     }
 
-    fn wants_browser(&self, document: &Document, response: &Response) -> bool {
-        let obstacle = document.extraction.obstacle.as_ref().map(|obstacle| obstacle.code);
-        let is_html = response.content_type().is_none_or(|kind| kind.contains("html"));
-        let is_route = document.url.fragment().is_some_and(|route| !matches!(route, "/" | "!/"));
-        match self.render.render {
-            Render::Always => is_html,
-            Render::Auto => obstacle == Some(Code::NeedsJavascript) || is_html && is_route,
-            Render::Never => false,
-        }
-    }
-
-    async fn render<G: Gate>(
-        &self,
-        shell: Document,
-        response: Response,
-        gate: &G,
-    ) -> Result<Document, G::Refusal> {
-        let Some(browser) = &self.fetcher.network.access.browser else { return Ok(shell) };
-        let rendered = browser.render(response, &self.fetcher, &self.render).await?;
-        gate.admit(&rendered.url).await?;
-        let (document, _) = self.convert(rendered).await?;
-        Ok(Document { validators: None, moved: shell.moved, ..document })
-    }
-
-    async fn convert(&self, response: Response) -> Result<(Document, Response)> {
+    pub(super) async fn convert(&self, response: Response) -> Result<(Document, Response)> {
         let convert = self.convert.clone();
         compute(move || {
             let (url, bytes) = (&response.url, response.body.as_slice());

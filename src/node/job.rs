@@ -1,5 +1,9 @@
 //! A job as JavaScript holds it: a stream of events, a result, and a way to stop it.
 
+mod browser;
+
+use std::sync::Arc;
+
 use napi::bindgen_prelude::within_runtime_if_available;
 use napi_derive::napi;
 use serde::Serialize;
@@ -9,6 +13,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
+use self::browser::{OpenTab, Tabs};
 use crate::{
     error::{Error, Result},
     fetch::Access,
@@ -16,10 +21,12 @@ use crate::{
 };
 
 /// What JavaScript grants a job.
-#[napi(object)]
+#[napi(object, object_to_js = false)]
 pub struct Grant {
     /// Whether the job may start at a private address.
     pub private: bool,
+    /// Called with each page that needs a browser.
+    pub render: OpenTab,
 }
 
 #[napi]
@@ -37,7 +44,8 @@ impl JobHandle {
     ) -> Self {
         let stop = CancellationToken::new();
         let (job, events) = Job::new(stop.clone());
-        let work = work(job, Access { private: grant.private, browser: None });
+        let browser = Arc::new(Tabs(grant.render));
+        let work = work(job, Access { private: grant.private, browser: Some(browser) });
         let result =
             within_runtime_if_available(|| tokio::spawn(async { Ok(to_json(&work.await?)) }));
         Self { events: events.into(), result: result.into(), stop }
