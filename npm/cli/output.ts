@@ -1,6 +1,6 @@
 // Data goes to stdout and status to stderr, with nothing in either that could drive a terminal.
-import { once } from 'node:events'
 import type { Format } from './flags.js'
+import { send } from './streams.js'
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROLS = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)/g
@@ -19,19 +19,8 @@ export function jsonLine(value: unknown): string {
   return `${json(value)}\n`
 }
 
-let isWatched = false
-
-/** Waits while the reader is behind. A reader that leaves, as `head` does, ends the process quietly. */
-export async function write(data: string | Uint8Array): Promise<void> {
-  if (!isWatched) {
-    isWatched = true
-    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-      const hasLeft = error.code === 'EPIPE' || error.code === 'ECONNRESET'
-      if (!hasLeft) report(`cyte: Cannot write the output: ${error.message}.`)
-      process.exit(hasLeft ? 0 : 1)
-    })
-  }
-  if (!process.stdout.write(data)) await once(process.stdout, 'drain')
+export function write(data: string | Uint8Array): Promise<void> {
+  return send('stdout', data)
 }
 
 export function printText(text: string): Promise<void> {
@@ -43,9 +32,19 @@ export function printJson(value: unknown, format: Format): Promise<void> {
   return write(format === 'jsonl' ? [value].flat().map(jsonLine).join('') : `${json(value, 2)}\n`)
 }
 
+const ERASE_LINE = '\r\x1b[K'
+let hasProgressLine = false
+
 /** A line of status. */
 export function report(line: string): void {
-  console.error(`${process.stderr.isTTY ? '\r\x1b[K' : ''}${printable(line)}`)
+  send('stderr', `${hasProgressLine ? ERASE_LINE : ''}${printable(line)}\n`)
+  hasProgressLine = false
+}
+
+/** A line of status that the next one replaces. An empty one just erases the last. */
+export function reportProgress(line: string): void {
+  if (hasProgressLine || line) send('stderr', ERASE_LINE + printable(line))
+  hasProgressLine = line !== ''
 }
 
 /** `count(1, 'page')` is "1 page", and `count(1200, 'page')` is "1,200 pages". */

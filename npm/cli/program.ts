@@ -5,7 +5,7 @@ import { toCyteError } from '../lib/boundary.js'
 import { CyteError } from '../lib/error.js'
 import { applyEnvironment } from './environment.js'
 import { interruption } from './interrupt.js'
-import { jsonLine, printable, report } from './output.js'
+import { json, printable, report } from './output.js'
 
 /** Each command is a module of that name in ./commands, loaded only when it is used. */
 const COMMANDS: Record<string, string> = {
@@ -71,7 +71,7 @@ function fail(thrown: unknown, wantsJson: boolean): number {
     return thrown.exitCode && 2
   if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0
   const { code, message } = thrown instanceof CommanderError ? usageError(thrown) : toCyteError(thrown)
-  if (wantsJson) process.stderr.write(jsonLine({ error: { code, message } }))
+  if (wantsJson) report(json({ error: { code, message } }))
   else if (code !== 'ABORTED') report(`cyte: ${printable(message).replace(/\s*\n\s*/g, ' ')}`)
   return interruption.exitCode ?? (USAGE_CODES.includes(code) ? 2 : 1)
 }

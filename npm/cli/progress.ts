@@ -1,4 +1,5 @@
 // One line that rewrites itself, shown only on a terminal.
+import { reportProgress } from './output.js'
 import { fit } from './table.js'
 
 const REDRAW_MS = 100
@@ -12,7 +13,7 @@ export class Progress {
     const began = Date.now()
     this.timer = setInterval(() => {
       const line = `${Math.floor((Date.now() - began) / 1000)}s, ${this.text}`
-      process.stderr.write(`\r\x1b[K${fit(line, (process.stderr.columns || 80) - 1)}`)
+      reportProgress(fit(line, (process.stderr.columns || 80) - 1))
     }, REDRAW_MS).unref()
   }
 
@@ -22,6 +23,6 @@ export class Progress {
 
   end(): void {
     clearInterval(this.timer)
-    if (this.timer) process.stderr.write('\r\x1b[K')
+    reportProgress('')
   }
 }

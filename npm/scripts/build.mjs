@@ -49,7 +49,7 @@ function buildScripts() {
   if (Math.max(...sources.map(modified)) < modified('dist/cli/bin.js')) return
   fs.rmSync('dist', { recursive: true, force: true })
   run(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'])
-  fs.chmodSync('dist/cli/bin.js', 0o755)
+  run(process.execPath, ['npm/scripts/bundle.mjs'])
 }
 
 installPackages()
