@@ -1,8 +1,10 @@
 // Runs a Rust job from JavaScript: its events, its result, and stopping it.
 import type { Session } from '../browser/session.js'
 import type { VisitHandle } from '../browser/visit.js'
+import { onAbort } from './abort.js'
 import { toCyteError, toJson } from './boundary.js'
 import { CyteError } from './error.js'
+import { inTurn } from './turns.js'
 
 export interface JobHandle {
   events(): Promise<string[]>
@@ -25,7 +27,8 @@ export interface JobOptions {
 
 /** A job's result, for a caller that has no use for its events. */
 export async function run<Result>(start: Start, options: JobOptions | undefined): Promise<Result> {
-  return begin<Result>(start, options).finish()
+  const { finish } = await begin<Result>(start, options)
+  return finish()
 }
 
 /** A job's events, then its result. After an abort come those that the job gives as it winds down. */
@@ -33,7 +36,7 @@ export async function* events<Event, Result = void>(
   start: Start,
   options: JobOptions | undefined,
 ): AsyncGenerator<Event, Result> {
-  const { handle, finish } = begin<Result>(start, options)
+  const { handle, finish } = await begin<Result>(start, options)
   let wasLeftEarly = true
   try {
     for (let batch = await handle.events(); batch.length > 0; batch = await handle.events()) {
@@ -54,6 +57,7 @@ export function throwIfAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw new CyteError('ABORTED', 'The job was stopped.', { cause: signal.reason })
 }
 
+/** The options are read at once, though in a burst of calls the job may start a little later. */
 function begin<Result>(start: Start, options: JobOptions | undefined) {
   if (options != null && (typeof options !== 'object' || Array.isArray(options))) {
     throw new CyteError('INVALID_OPTION', 'The options must be an object.')
@@ -62,23 +66,26 @@ function begin<Result>(start: Start, options: JobOptions | undefined) {
   if (signal != null && typeof signal.addEventListener !== 'function') {
     throw new CyteError('INVALID_OPTION', 'The signal must be an AbortSignal.')
   }
-  throwIfAborted(signal)
-  const browser = lazyBrowser()
-  const handle = start(toJson(rest), { private: allowPrivate === true, render: browser.render })
-  const stop = () => handle.stop()
-  signal?.addEventListener('abort', stop)
-  async function finish(): Promise<Result> {
-    try {
-      return JSON.parse(await handle.result())
-    } catch (thrown) {
-      throwIfAborted(signal)
-      throw toCyteError(thrown)
-    } finally {
-      signal?.removeEventListener('abort', stop)
-      await browser.end()
+  const json = toJson(rest)
+  return inTurn(() => {
+    throwIfAborted(signal)
+    const browser = lazyBrowser()
+    const handle = start(json, { private: allowPrivate === true, render: browser.render })
+    const forgetSignal = onAbort(signal, () => handle.stop())
+    async function finish(): Promise<Result> {
+      try {
+        const result = await handle.result()
+        return await inTurn(() => JSON.parse(result))
+      } catch (thrown) {
+        throwIfAborted(signal)
+        throw toCyteError(thrown)
+      } finally {
+        forgetSignal()
+        await browser.end()
+      }
     }
-  }
-  return { handle, finish }
+    return { handle, finish }
+  })
 }
 
 /** Loads nothing until a page needs it. Rust holds `render`, so it must not hold the job's handle. */
