@@ -122,6 +122,10 @@ export interface ExtractOptions {
    * @default "auto"
    */
   render?: "auto" | "never" | "always";
+  /** Use a browser, and wait until an element matches this selector. */
+  waitFor?: string | null;
+  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
+  browser?: string | null;
   /** Send a "Name: value" header, to the origin that you named only. */
   header?: string | string[] | Record<string, string>;
   /** Send "name=value" cookies, to the origin that you named only. */
@@ -169,6 +173,10 @@ export interface LinksOptions {
    * @default "auto"
    */
   render?: "auto" | "never" | "always";
+  /** Use a browser, and wait until an element matches this selector. */
+  waitFor?: string | null;
+  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
+  browser?: string | null;
   /** Send a "Name: value" header, to the origin that you named only. */
   header?: string | string[] | Record<string, string>;
   /** Send "name=value" cookies, to the origin that you named only. */
@@ -387,6 +395,8 @@ export interface SucceededPage {
   markdown: string;
   /** Where it was saved, when the crawl has an `output`. */
   filePath?: string;
+  /** With `explain`: what was left out. */
+  dropped?: Dropped[];
 }
 
 /** A page that gave an error. */

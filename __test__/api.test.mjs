@@ -173,3 +173,12 @@ test('it works in worker threads, several at once', async (t) => {
     once(new Worker(code, { eval: true, workerData: { root, url: site.url } }), 'message')
   assert.deepEqual(await Promise.all([inWorker(), inWorker()]), [['Home'], ['Home']])
 })
+
+test('explain tells what a crawl dropped from each page', async (t) => {
+  const site = await serve(t, { '/': page('Home', ['https://other.example/']) })
+  const [{ dropped }] = (await crawl(site.url, { delay: 0, explain: true })).pages
+  assert.deepEqual(
+    dropped.map(({ element }) => element),
+    ['nav'],
+  )
+})

@@ -153,3 +153,17 @@ test('the page limit is exact at any concurrency, and a site that just fits is n
   )
   assert.equal((await quickCrawl(site.url, { ...options, maxPages: 61 })).truncated, false)
 })
+
+test('a session id in every link does not keep the crawl going', async (t) => {
+  let id = 0
+  const site = await serve(t, {
+    '*': () =>
+      page(
+        'Home',
+        [1, 2, 3, 4].map(() => `/?sid=${id++}`),
+      ),
+  })
+  const result = await quickCrawl(site.url, { maxPages: 0 })
+  assert.equal(result.pagesSucceeded, 1)
+  assert.ok(site.requests.length < 500, `${site.requests.length} requests`)
+})

@@ -202,3 +202,9 @@ test('a bare domain falls back to http when its port speaks no TLS, and https://
   assert.deepEqual([result.startUrl, saved(result)], [`${site.url}/`, ['/', '/a']])
   await assert.rejects(extract(`https://${bare}`), { code: 'TLS' })
 })
+
+test('one page waits for Retry-After only as long as its timeout', async (t) => {
+  const site = await serve(t, { '/': { status: 503, headers: { 'retry-after': '100' } } })
+  await assert.rejects(extract(site.url), { code: 'HTTP_STATUS', status: 503 })
+  assert.equal(site.hits('/'), 1)
+})

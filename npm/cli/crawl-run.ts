@@ -25,6 +25,10 @@ export async function runCrawl(url: string, options: CrawlOptions, layout: Layou
       if (event.type === 'skipped') report(`Skipped (${event.reason}): ${event.url}`)
       if (event.type === 'page') {
         progress.show(`${count(++pages, 'page')}, ${event.url}`)
+        if (event.success && layout.format === 'text') {
+          for (const { element, reason } of event.dropped ?? [])
+            report(`${event.url}: dropped ${element}, ${reason}`)
+        }
         if (event.success) continue
         failure ??= new CyteError(event.code, event.error)
         // A start that fails is the job's own error, and is said once, at the end.

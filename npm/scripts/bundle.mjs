@@ -10,7 +10,8 @@ const onlyCommander = {
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^[^.]/, namespace: 'file' }, ({ path, importer }) => {
       // It loads this for a kind of subcommand that cyte does not have.
-      if (path === 'node:child_process' && importer.includes('commander')) return { path, namespace: 'unused' }
+      if (path === 'node:child_process' && importer.includes('commander'))
+        return { path, namespace: 'unused' }
       return path === 'commander' ? undefined : { path, external: true }
     })
     onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }))

@@ -11,6 +11,9 @@ use super::{
 
 /// Past so many duplicates in a row, as in an empty calendar, links are no longer followed.
 const LONGEST_RUN: u8 = 8;
+/// Nor are they once duplicates outnumber other pages by so many. They do not count toward the page
+/// limit, so a session id in every link would otherwise keep a crawl going for ever.
+const MOST_SURPLUS: isize = 100;
 
 #[derive(Default)]
 pub struct Duplicates {
@@ -19,6 +22,8 @@ pub struct Duplicates {
     contents: HashSet<u64>,
     /// Bodies whose own links led to the same body again.
     soft_404s: HashSet<u64>,
+    /// Duplicates less other pages.
+    surplus: isize,
 }
 
 impl Duplicates {
@@ -46,12 +51,14 @@ impl Duplicates {
         let body = xxh3_64(page.body_hash.as_bytes());
         let is_same_body = !self.bodies.insert(body);
         let is_copy = !self.contents.insert(xxh3_64(page.content_hash.as_bytes())) || is_same_body;
-        let duplicates = if is_copy { origin.duplicates + 1 } else { 0 };
+        let duplicates = if is_copy { origin.duplicates.saturating_add(1) } else { 0 };
         if is_same_body && origin.linked_from == body {
             self.soft_404s.insert(body);
         }
+        self.surplus += if is_copy { 1 } else { -1 };
+        let is_barren = duplicates >= LONGEST_RUN || is_copy && self.surplus > MOST_SURPLUS;
         let leads = Leads {
-            links: if duplicates < LONGEST_RUN { page.links } else { Vec::new() },
+            links: if is_barren && skip_copies { Vec::new() } else { page.links },
             origin: Origin {
                 depth: origin.depth + 1,
                 linked_from: body,

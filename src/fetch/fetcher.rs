@@ -61,36 +61,42 @@ impl Fetcher {
         let mut retries = 0;
         loop {
             let (started, result) = self.attempt(request, &pace).await?;
-            let wait = retry::backoff(retries);
             let may_pass = match &result {
                 Ok(response) if !retry::is_passing(response.status) => false,
-                Ok(response) => {
-                    pace.failed();
-                    let asked = retry::after(&response.headers);
-                    let is_refusal = retry::is_refusal(response.status);
-                    // One page that always refuses says nothing new about its host.
-                    if is_refusal && (retries == 0 || response.status == 429) {
-                        pace.slow_down(started);
-                    }
-                    if let Some(pause) = asked.or(is_refusal.then_some(wait)) {
-                        pace.pause(pause, || told_to_wait(response, pause.as_secs()));
-                    }
-                    asked.is_none_or(|asked| asked <= LONGEST_PAUSE)
-                }
-                Err(failure) => self.may_pass(failure.kind, &request.url, &pace, retries),
+                Ok(response) => self.heed(response, &pace, started, retries),
+                Err(failure) => self.may_pass(failure, &request.url, &pace, retries),
             };
             let may_repeat = request.method.is_idempotent() && !pace.is_down();
             if !(may_pass && may_repeat && retries < self.network.retries) {
                 return result.map_err(|failure| failure.error);
             }
-            sleep(wait).await;
+            sleep(retry::backoff(retries)).await;
             retries += 1;
         }
     }
 
-    fn may_pass(&self, kind: Kind, url: &Url, pace: &Pace, retries: u8) -> bool {
+    /// Eases off as an error status asks. Returns whether the wait is short enough to try again.
+    fn heed(&self, response: &Response, pace: &Pace, started: Instant, retries: u8) -> bool {
+        let is_first_failure = pace.failed(&response.status_error());
+        // A page that always fails, or a host that is down, says nothing about the rate.
+        let is_too_fast =
+            response.status == 429 || response.status == 503 && retries == 0 && is_first_failure;
+        if is_too_fast {
+            pace.slow_down(started);
+        }
+        let asked = retry::after(&response.headers);
+        if let Some(pause) = asked.or(is_too_fast.then(|| retry::backoff(retries))) {
+            pace.pause(pause, || told_to_wait(response, pause.as_secs()));
+        }
+        // Someone who asked for one page is waiting for it, while a crawl has time.
+        let longest = if pace.has_answered() { LONGEST_PAUSE } else { self.network.timeout };
+        asked.is_none_or(|asked| asked <= longest.min(LONGEST_PAUSE))
+    }
+
+    fn may_pass(&self, failure: &Failure, url: &Url, pace: &Pace, retries: u8) -> bool {
+        let kind = failure.kind;
         if kind != Kind::Lasting {
-            pace.failed();
+            pace.failed(&failure.error);
         }
         if kind == Kind::Closed && self.named.bare && self.is_named(url) && !pace.has_answered() {
             self.https_is_closed.store(true, Relaxed);

@@ -10,11 +10,13 @@ use crate::error::{Error, Result};
 const FIRST_GAP: Duration = Duration::from_millis(100);
 const LONGEST_GAP: Duration = Duration::from_secs(10);
 /// A host that asks for a longer pause gets it, but its pages fail in place of waiting.
-pub const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+pub const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 /// A waiting request looks again this often, since answers shorten the gap.
 const RECHECK: Duration = Duration::from_millis(20);
 /// After so many failed requests in a row the host is down, and retries would only add load.
 const FAILURES_WHEN_DOWN: u32 = 32;
+/// A host that stays down so long is left alone, so that a crawl ends and can be run again.
+const LONGEST_OUTAGE: Duration = Duration::from_secs(180);
 
 pub struct Pace {
     /// The last start. Requests queue on this lock, in order.
@@ -34,7 +36,7 @@ struct State {
     resume_at: Instant,
     /// What requests fail with until `resume_at`, when that is too far off to wait for.
     closed: Option<Error>,
-    has_answered: bool,
+    last_answer: Option<Instant>,
     failures_in_a_row: u32,
 }
 
@@ -52,7 +54,7 @@ impl Pace {
             last_refusal: None,
             resume_at: Instant::now(),
             closed: None,
-            has_answered: false,
+            last_answer: None,
             failures_in_a_row: 0,
         };
         Self { turn: None.into(), state: state.into() }
@@ -83,7 +85,7 @@ impl Pace {
 
     pub fn answered(&self, latency: Duration) {
         let mut state = self.state.lock().unwrap();
-        state.has_answered = true;
+        state.last_answer = Some(Instant::now());
         state.failures_in_a_row = 0;
         state.answers_since_refusal += 1;
         // Slow at first, so that a real limit is met again only every fifty requests or so.
@@ -94,8 +96,18 @@ impl Pace {
         }
     }
 
-    pub fn failed(&self) {
-        self.state.lock().unwrap().failures_in_a_row += 1;
+    /// Returns whether the request before this one was answered.
+    pub fn failed(&self, error: &Error) -> bool {
+        let (failures, outage) = {
+            let mut state = self.state.lock().unwrap();
+            state.failures_in_a_row += 1;
+            (state.failures_in_a_row, state.last_answer.map(|last| last.elapsed()))
+        };
+        if failures >= FAILURES_WHEN_DOWN && outage.is_some_and(|outage| outage > LONGEST_OUTAGE) {
+            let message = format!("Not asked for, since its host is down. The last error: {error}");
+            self.pause(LONGEST_OUTAGE, || Error { message, ..error.clone() });
+        }
+        failures == 1
     }
 
     /// Widens the gap after a 429 or 503. Requests that were already out count as one refusal.
@@ -119,7 +131,7 @@ impl Pace {
     }
 
     pub fn has_answered(&self) -> bool {
-        self.state.lock().unwrap().has_answered
+        self.state.lock().unwrap().last_answer.is_some()
     }
 
     pub fn is_down(&self) -> bool {
@@ -201,5 +213,21 @@ mod tests {
         (0..8).for_each(|_| pace.slow_down(started));
         assert_eq!(gap_after(&pace, 0, 0), FIRST_GAP);
         assert_eq!(gap_after(&pace, 200, 5), Duration::from_millis(20));
+    }
+
+    #[tokio::test]
+    async fn a_host_that_stays_down_gets_no_more_requests() {
+        let pace = Pace::new(Delay::Milliseconds(0));
+        let timeout = Error::new(crate::error::Code::Timeout, "It timed out.");
+        pace.answered(Duration::ZERO);
+        for _ in 0..FAILURES_WHEN_DOWN {
+            pace.failed(&timeout);
+        }
+        assert!(pace.start().await.is_ok());
+
+        pace.state.lock().unwrap().last_answer = Some(Instant::now() - LONGEST_OUTAGE * 2);
+        pace.failed(&timeout);
+
+        assert_eq!(pace.start().await.unwrap_err().code, timeout.code);
     }
 }

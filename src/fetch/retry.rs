@@ -11,11 +11,6 @@ pub fn is_passing(status: StatusCode) -> bool {
     matches!(status.as_u16(), 408 | 425 | 429 | 500 | 502 | 503 | 504)
 }
 
-/// Whether the host asks for fewer requests.
-pub fn is_refusal(status: StatusCode) -> bool {
-    matches!(status.as_u16(), 429 | 503)
-}
-
 /// The wait after so many earlier retries. Jitter keeps requests that failed together apart.
 pub fn backoff(retries: u8) -> Duration {
     let doubled = Duration::from_millis(250) * 2u32.pow(retries.min(6).into());

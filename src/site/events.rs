@@ -7,7 +7,7 @@ use url::Url;
 use crate::{
     crawl::{Reason, Summary, Visited},
     error::{Code, Error},
-    page::Page,
+    page::{Dropped, Page},
 };
 
 /// One line of a crawl's stream.
@@ -63,6 +63,10 @@ pub struct SucceededPage {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
     file_path: Option<String>,
+    /// With `explain`: what was left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<Dropped>")]
+    dropped: Option<Vec<Dropped>>,
 }
 
 /// A page that gave an error.
@@ -93,6 +97,7 @@ impl CrawledPage {
             title: page.title,
             markdown: page.markdown,
             file_path,
+            dropped: page.dropped,
         })
     }
 
