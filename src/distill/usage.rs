@@ -1,0 +1,52 @@
+//! What a run's calls to a model came to.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::question::Flaw;
+
+const MOST_PROBLEMS: usize = 5;
+
+/// What a run's calls to a model came to.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "ModelUsage")]
+pub struct Usage {
+    /// The model's name.
+    pub model: String,
+    /// The calls that it answered. A long page takes several.
+    pub calls: u32,
+    /// The calls that the cache spared.
+    pub cached: u32,
+    /// The pages whose reply was malformed or cut off, or dropped or invented text.
+    pub discarded: u32,
+    /// The pages that got no reply.
+    pub failed: u32,
+    /// The tokens sent, as the server counted them.
+    pub prompt_tokens: u64,
+    /// The tokens received, as the server counted them.
+    pub completion_tokens: u64,
+    /// The first few distinct reasons for a discarded or failed page.
+    pub problems: Vec<String>,
+}
+
+/// Why a page goes without the model's work.
+pub enum Miss {
+    Discarded(Flaw),
+    Failed(String),
+}
+
+impl Usage {
+    pub(super) fn count(&mut self, miss: Miss) {
+        let (count, problem) = match miss {
+            Miss::Discarded(flaw) => {
+                (&mut self.discarded, format!("A reply was discarded: it {flaw}."))
+            }
+            Miss::Failed(problem) => (&mut self.failed, problem),
+        };
+        *count += 1;
+        if self.problems.len() < MOST_PROBLEMS && !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Comparing what a model wrote with what the page says.
+
+use std::collections::HashSet;
+
+use super::question::Flaw;
+
+pub const INVENTED: Flaw = "invented text";
+pub const DROPPED: Flaw = "dropped text";
+
+/// Words are compared by so many letters, which lets most inflections pass in any language.
+const STEM: usize = 5;
+
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A title or the like: one line of at most `longest` characters, with no address or figure that
+/// the page lacks. Its words are the model's to choose.
+pub fn label(text: &str, longest: usize, page: &str) -> Result<String, Flaw> {
+    let text = one_line(text);
+    if !text.contains(char::is_alphanumeric) || text.chars().count() > longest {
+        return Err("gave an empty or overlong field");
+    }
+    let addresses = text.split([' ', '(', ')', '<', '>']).filter(|word| word.contains("://"));
+    let addresses =
+        addresses.map(|address| address.trim_end_matches(|c: char| c.is_ascii_punctuation()));
+    let is_grounded = addresses
+        .chain(figures(&text).filter(|figure| figure.len() > 1))
+        .all(|fact| page.contains(fact));
+    if is_grounded { Ok(text) } else { Err(INVENTED) }
+}
+
+/// Whether `new` says what `old` does, as far as words can show: the same figures, most of the
+/// same words, and few others. Both are plain text.
+pub fn compare(old: &str, new: &str) -> Result<(), Flaw> {
+    let [old_figures, new_figures] = [old, new].map(|text| figures(text).collect::<HashSet<_>>());
+    let (old_words, new_words) = (stems(old), stems(new));
+    let shared = old_words.intersection(&new_words).count();
+    let is_new_address =
+        |word: &str| word.contains("://") && !old.contains(word.trim_end_matches(['.', ',']));
+    if !new_figures.is_subset(&old_figures)
+        || new_words.len() - shared > 2 + new_words.len() / 5
+        || new.split_whitespace().any(is_new_address)
+    {
+        return Err(INVENTED);
+    }
+    if !old_figures.is_subset(&new_figures) || shared * 3 < old_words.len() * 2 {
+        return Err(DROPPED);
+    }
+    Ok(())
+}
+
+fn figures(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|figure| !figure.is_empty())
+}
+
+/// The beginnings of the words that carry meaning. Scripts without spaces count by the character.
+fn stems(text: &str) -> HashSet<String> {
+    let is_unspaced = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
+    let words =
+        text.split(|c: char| !c.is_alphabetic() || is_unspaced(c)).filter(|word| word.len() > 3);
+    let stems = words.map(|word| word.to_lowercase().chars().take(STEM).collect());
+    stems.chain(text.matches(is_unspaced).map(String::from)).collect()
+}
