@@ -19,6 +19,8 @@ pub(super) enum Shape<'a> {
     /// Also the header of a table.
     Heading,
     Prose,
+    /// A paragraph that names what the next ones describe.
+    Label,
     /// Indented code, HTML or link definitions.
     Lines,
     /// `opening` is a whole line. `closing` has no line break, and is empty if the text ends first.
@@ -47,6 +49,7 @@ pub(super) fn parts(markdown: &str) -> Vec<Part<'_>> {
         }
         let shape = match &event {
             Event::Start(Tag::Heading { .. } | Tag::TableHead) => Shape::Heading,
+            Event::Start(Tag::Paragraph) if is_label(&markdown[range.clone()]) => Shape::Label,
             Event::Start(Tag::Paragraph) => Shape::Prose,
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
                 fenced(&markdown[reader.line_of(range.start)..range.end])
@@ -82,6 +85,18 @@ pub(super) fn parts(markdown: &str) -> Vec<Part<'_>> {
     }
     reader.add_definitions(covered..markdown.len());
     reader.parts
+}
+
+/// Whether a paragraph is all code or all bold, as a signature or a defined term is written.
+pub(super) fn is_label(paragraph: &str) -> bool {
+    let inside = |mark: &str| {
+        paragraph
+            .trim_ascii()
+            .strip_prefix(mark)?
+            .strip_suffix(mark)
+            .filter(|text| !text.contains(mark))
+    };
+    inside("`").or_else(|| inside("**")).is_some_and(|text| !text.is_empty())
 }
 
 fn is_part(tag: TagEnd) -> bool {

@@ -9,10 +9,12 @@ use super::{
 };
 
 /// The harm of each level of nesting.
-const LEVEL: u32 = 2;
+const LEVEL: u32 = 3;
+/// A paragraph may carry on from the last, as a heading or a label does not.
+const BEFORE_PROSE: u32 = 1;
 /// Code, a list or a table is often introduced by the text before it.
-const BEFORE_ILLUSTRATION: u32 = 1;
-/// The harm of parting a heading, table header or fence from what it belongs to.
+const BEFORE_ILLUSTRATION: u32 = 2;
+/// The harm of parting a heading, label, table header or fence from what it belongs to.
 pub(super) const LAST_RESORT: u32 = u32::MAX;
 
 /// A place to cut. A block, item, row, line or sentence that fits the budget has none inside it.
@@ -29,6 +31,11 @@ pub(super) struct Seam<'a> {
 impl Seam<'_> {
     pub fn at(offset: usize, harm: u32) -> Self {
         Self { offset, harm, reopen: "", close: "" }
+    }
+
+    /// 0 between two top-level blocks.
+    pub fn depth(&self) -> u32 {
+        self.harm / LEVEL
     }
 }
 
@@ -88,11 +95,13 @@ impl<'a> Seams<'a> {
     fn before(&self, part: &Part<'a>, previous: Option<&Part>) -> Seam<'a> {
         let mut seam = Seam::at(part.range.start, part.depth * LEVEL);
         match part.shape {
-            Shape::Heading | Shape::Prose => {}
+            Shape::Heading | Shape::Label => {}
+            Shape::Prose => seam.harm += BEFORE_PROSE,
             Shape::Row { header } if self.is_small(header) => seam.reopen = header,
             _ => seam.harm += BEFORE_ILLUSTRATION,
         }
-        if previous.is_some_and(|last| last.depth == part.depth && last.shape == Shape::Heading) {
+        let is_title = |last: &Part| matches!(last.shape, Shape::Heading | Shape::Label);
+        if previous.is_some_and(|last| last.depth == part.depth && is_title(last)) {
             seam.harm = LAST_RESORT;
         }
         seam

@@ -1,0 +1,192 @@
+//! Turns text into the terms by which it is found. Pages and queries go through the same steps.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Anything longer is encoded data, which nobody searches for.
+const LONGEST_TERM: usize = 80;
+const MOST_STEMS_KEPT: usize = 200_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TermKind {
+    /// A stem, or two characters of a script that is written without spaces.
+    Word,
+    /// An identifier, flag or operator as it is spelled, besides its words.
+    Name,
+    /// One Chinese character of a longer run.
+    Character,
+}
+
+/// Keeps the stems that it has made, as a site repeats its words.
+#[derive(Default)]
+pub struct Analyzer {
+    stems: HashMap<String, String>,
+}
+
+impl Analyzer {
+    /// Calls `emit` with each term in order. A term is in lower case, and has no space or quote.
+    pub fn terms(&mut self, text: &str, mut emit: impl FnMut(&str, TermKind)) {
+        let mut emit = |term: &str, kind| {
+            if term.len() <= LONGEST_TERM {
+                emit(term, kind);
+            }
+        };
+        for token in text.split_whitespace() {
+            let token = fold(token);
+            if is_operator(&token) {
+                emit(&token, TermKind::Name);
+            }
+            self.token(&token, &mut emit);
+        }
+    }
+
+    fn token(&mut self, token: &str, emit: &mut impl FnMut(&str, TermKind)) {
+        let (mut rest, mut previous) = (token, "");
+        while let Some(start) = rest.find(is_word_character) {
+            let (gap, from_word) = rest.split_at(start);
+            let unspaced = from_word.starts_with(is_unspaced);
+            let length = run_length(from_word, unspaced);
+            if unspaced {
+                (previous, rest) = ("", &from_word[length..]);
+                pairs_of(&from_word[..length], emit);
+                continue;
+            }
+            let word = &from_word[..length];
+            rest = &from_word[length..];
+            if matches!(gap, "'" | "’") && !previous.is_empty() && word.len() <= 2 {
+                continue;
+            }
+            if matches!(gap, "." | "::" | "->" | "/") && !previous.is_empty() {
+                emit(&format!("{previous}.{word}").to_lowercase(), TermKind::Name);
+            }
+            let prefix = gap.trim_start_matches(|c| !"-\\@$%".contains(c));
+            if previous.is_empty() && matches!(prefix, "-" | "--" | "\\" | "@" | "$" | "%") {
+                emit(&format!("{prefix}{word}").to_lowercase(), TermKind::Name);
+            }
+            if let Some(suffix) = ["++", "#"].into_iter().find(|suffix| rest.starts_with(suffix)) {
+                emit(&format!("{word}{suffix}").to_lowercase(), TermKind::Name);
+            }
+            self.word(word, emit);
+            previous = word;
+        }
+    }
+
+    fn word(&mut self, word: &str, emit: &mut impl FnMut(&str, TermKind)) {
+        let (mut start, mut is_compound) = (0, false);
+        let bytes = word.as_bytes();
+        for at in 0..bytes.len() {
+            let is_joiner = matches!(bytes[at], b'_' | b'-');
+            if is_joiner || is_hump(bytes, at) {
+                self.stem(&word[start..at], emit);
+                (start, is_compound) = (at + usize::from(is_joiner), true);
+            }
+        }
+        self.stem(&word[start..], emit);
+        // Stemmed where that leaves it a word, so that `hashmaps` finds `HashMap`.
+        if is_compound && word.contains(['_', '-']) {
+            emit(&word.to_lowercase(), TermKind::Name);
+        } else if is_compound {
+            self.stem(word, &mut |stem, _| emit(stem, TermKind::Name));
+        }
+    }
+
+    fn stem(&mut self, word: &str, emit: &mut impl FnMut(&str, TermKind)) {
+        if word.is_empty() || word.len() > LONGEST_TERM {
+            return;
+        }
+        if let Some(stem) = self.stems.get(word) {
+            return emit(stem, TermKind::Word);
+        }
+        let stem = Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned();
+        emit(&stem, TermKind::Word);
+        if self.stems.len() < MOST_STEMS_KEPT {
+            self.stems.insert(word.to_owned(), stem);
+        }
+    }
+}
+
+/// Without accents, and with full-width and other compatibility forms made plain.
+fn fold(token: &str) -> Cow<'_, str> {
+    if token.is_ascii() {
+        return token.into();
+    }
+    token.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().collect()
+}
+
+fn is_operator(token: &str) -> bool {
+    token.len() <= 3 && token.bytes().all(|byte| b"!#$%&*+-/:<=>?@^|~".contains(&byte))
+}
+
+fn is_word_character(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || (!c.is_ascii() && is_combining_mark(c))
+}
+
+/// Thai, Lao, Burmese, Khmer, kana and Han; and Hangul, whose particles join their words.
+fn is_unspaced(c: char) -> bool {
+    is_han(c)
+        || matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
+        || matches!(c, '\u{3040}'..='\u{30ff}' | '\u{ac00}'..='\u{d7af}')
+}
+
+fn is_han(c: char) -> bool {
+    matches!(c, '々' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
+}
+
+/// The length of the word that opens `text`. A hyphen between two letters is part of it.
+fn run_length(text: &str, unspaced: bool) -> usize {
+    let belongs = |c: char| is_word_character(c) && is_unspaced(c) == unspaced;
+    let is_hyphen = |at: usize, c| c == '-' && !unspaced && text[at + 1..].starts_with(belongs);
+    let end = text.char_indices().find(|&(at, c)| !belongs(c) && !is_hyphen(at, c));
+    end.map_or(text.len(), |(at, _)| at)
+}
+
+/// Whether a word of a camel-case name starts here: `read|File`, `HTTP|Server`, but not `UR|Ls`.
+fn is_hump(word: &[u8], at: usize) -> bool {
+    let is_lower = |at: usize| word.get(at).is_some_and(u8::is_ascii_lowercase);
+    at > 0
+        && word[at].is_ascii_uppercase()
+        && (is_lower(at - 1)
+            || (word[at - 1].is_ascii_alphanumeric() && is_lower(at + 1) && is_lower(at + 2)))
+}
+
+/// Overlapping pairs find any word of two characters or more, with no dictionary.
+fn pairs_of(run: &str, emit: &mut impl FnMut(&str, TermKind)) {
+    let mut previous = None;
+    for (at, c) in run.char_indices() {
+        let end = at + c.len_utf8();
+        if let Some(start) = previous.replace(at) {
+            emit(&run[start..end], TermKind::Word);
+        }
+        if c.len_utf8() == run.len() {
+            emit(run, TermKind::Word);
+        } else if is_han(c) {
+            emit(&run[at..end], TermKind::Character);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_names_whole_beside_their_words() {
+        for (text, expected) in [
+            ("Parsing the user's Cafés", "pars the user cafe"),
+            ("fs::read_to_string()", "fs fs.read_to_string read to string read_to_string"),
+            ("os.path.join", "os os.path path path.join join"),
+            ("(--no-verify)", "--no-verify no verifi no-verify"),
+            ("HTTPServer URLs", "http server httpserver url"),
+            ("C++ a ->> \"b\" \\dt", "c++ c a ->> b \\dt dt"),
+            ("ＡＰＩの所有権", "api の所 所 所有 有 有権 権"),
+            ("ﾃﾞｰﾀ 猫", "デー ータ 猫"),
+        ] {
+            let mut terms = Vec::new();
+            Analyzer::default().terms(text, |term, _| terms.push(term.to_owned()));
+            assert_eq!(terms.join(" "), expected);
+        }
+    }
+}
