@@ -19,13 +19,17 @@ export function declareInput(command: Command): void {
 }
 
 export async function readInput(given: string, command: Command): Promise<string | LocalDocument> {
-  const { url, maxBytes } = command.opts()
   const path = given.startsWith('file://') ? pathOf(given) : given
   if (given !== '-' && !isFile(path) && !CLEARLY_A_FILE.test(path)) return given
-  const most =
-    Number(maxBytes) || JSON.parse(native.optionsSchema('ExtractOptions')).properties.maxBytes.default
-  const bytes = await readAll(given === '-' ? process.stdin : createReadStream(path), given, most)
-  return { bytes, url, contentType: TEXT_TYPES[path.split('.').pop()?.toLowerCase() ?? ''] }
+  const contentType = TEXT_TYPES[path.split('.').pop()?.toLowerCase() ?? '']
+  return { bytes: await readLocal(path, command), url: command.opts().url, contentType }
+}
+
+/** A file, or standard input for `-`, within --max-bytes. */
+export function readLocal(path: string, command: Command): Promise<Buffer> {
+  const usual = () => JSON.parse(native.optionsSchema('ExtractOptions')).properties.maxBytes.default
+  const most = Number(command.opts().maxBytes) || usual()
+  return readAll(path === '-' ? process.stdin : createReadStream(path), path, most)
 }
 
 function pathOf(url: string): string {

@@ -8,13 +8,15 @@ use super::{
     job::{Grant, JobHandle},
 };
 use crate::{
-    fetch::ReadOptions,
     options,
-    read::{self, Input, LinksOptions},
+    read::{self, Input, LinksOptions, ManyOptions, Outcome, PageOptions, Reading},
 };
 
 pub fn describe(catalog: &mut Catalog) {
-    catalog.options::<ReadOptions>("ExtractOptions");
+    catalog.options::<PageOptions>("ExtractOptions");
+    catalog.options::<ManyOptions>("ExtractManyOptions");
+    catalog.result::<Reading>();
+    catalog.result::<Outcome>();
     catalog.options::<LinksOptions>("LinksOptions");
 }
 
@@ -41,6 +43,23 @@ pub fn extract(input: Either<String, LocalDocument>, options: String, grant: Gra
     JobHandle::start(grant, |job, access| async move {
         job.unless_stopped(read::extract(input, options::read(&options)?, access)).await
     })
+}
+
+#[napi(catch_unwind)]
+pub fn extract_many(
+    inputs: Vec<Either<String, LocalDocument>>,
+    options: String,
+    grant: Grant,
+) -> JobHandle {
+    let inputs = inputs.into_iter().map(to_input).collect();
+    JobHandle::start(grant, |job, access| async move {
+        job.unless_stopped(read::extract_many(inputs, options::read(&options)?, access, &job)).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn addresses_in(list: &[u8]) -> Vec<String> {
+    read::addresses_in(list)
 }
 
 #[napi(catch_unwind)]

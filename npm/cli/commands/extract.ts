@@ -1,33 +1,74 @@
 import type { Command } from 'commander'
-import type { ExtractOptions, Page } from 'cyte'
+import type { ExtractManyOptions, ExtractOptions, Reading } from 'cyte'
+import { CyteError } from '../../lib/error.js'
 import { run } from '../../lib/job.js'
 import { native } from '../../lib/native.js'
 import { declareDeep } from '../deep.js'
-import { addExamples, declare, declareFormat } from '../flags.js'
+import { addExamples, declare, declareFormat, type Format } from '../flags.js'
 import { declareInput, readInput } from '../input.js'
 import { interruptSignal } from '../interrupt.js'
 import { count, printJson, printText, report } from '../output.js'
 
+const PART_OPTIONS = ['outline', 'section', 'query', 'maxTokens', 'offset']
+const MANY_OPTIONS = ['urls', 'delay', 'concurrency']
+
 export function define(command: Command): void {
-  command.description('Turn a page into clean Markdown').usage('<url | file | -> [options]').argument('<url>')
+  command
+    .description('Turn a page into clean Markdown, or several into JSONL')
+    .usage('<url | file | ->... [options]')
+    .argument('[url...]')
   const format = declareFormat(command)
   declareInput(command)
-  const options = declare<ExtractOptions>(command, 'ExtractOptions')
+  command.option('--urls <file | ->', 'Read addresses from a file or standard input, one a line')
+  const options = declare<ExtractManyOptions>(command, 'ExtractManyOptions')
+  for (const option of command.options) {
+    if (PART_OPTIONS.includes(option.attributeName())) option.helpGroup('Reading in part:')
+    if (MANY_OPTIONS.includes(option.attributeName())) option.helpGroup('Many pages:')
+  }
   const crawlIfDeep = declareDeep(command)
   addExamples(command, [
     'cyte example.com',
     'cyte https://example.com/docs/intro --json',
+    'cyte example.com/guide --query "retry a request" --max-tokens 2000',
     'curl -s https://example.com | cyte - --url https://example.com',
+    'cyte --urls list.txt > pages.jsonl',
     'cyte example.com --deep --depth 2',
   ])
-  command.action(async (given: string) => {
-    if (await crawlIfDeep(given, format())) return
-    const start = native.extract.bind(null, await readInput(given, command))
-    const page = await run<Page>(start, { ...options(), signal: interruptSignal() })
-    if (format() !== 'text') return printJson(page, format())
-    await printText(page.markdown)
-    for (const { element, reason, text } of page.dropped ?? [])
-      report(`Dropped ${element}, ${reason}: ${text}`)
-    report(`${page.url || given}: ${count(page.links.length, 'link')}, about ${count(page.tokens, 'token')}`)
+  command.action(async (given: string[]) => {
+    const isMany = given.length > 1 || command.opts().urls !== undefined
+    checkUsage(command, given, isMany)
+    const [first = ''] = given
+    if (await crawlIfDeep(first, format())) return
+    if (isMany) {
+      const { printMany }: typeof import('../many.js') = require('../many.js')
+      return printMany(given, command, options(), format())
+    }
+    const { delay: _delay, concurrency: _concurrency, ...forOne } = options()
+    await printOne(first, command, forOne, format())
   })
+}
+
+function checkUsage(command: Command, given: string[], isMany: boolean): void {
+  const refuse = (message: string) => {
+    throw new CyteError('INVALID_OPTION', message)
+  }
+  if (!isMany && given.length === 0)
+    refuse('Give an address, a file, or - for standard input. See cyte --help.')
+  if (!command.opts().deep) return
+  if (isMany) refuse('--deep starts from one address. Run it once for each.')
+  const part = PART_OPTIONS.find((key) => command.getOptionValueSource(key) === 'cli')
+  const flag = command.options.find((option) => option.attributeName() === part)?.long
+  if (flag) refuse(`${flag} reads part of a page, and --deep saves whole ones. Crawl, then use cyte search.`)
+}
+
+async function printOne(given: string, command: Command, options: ExtractOptions, format: Format) {
+  const start = native.extract.bind(null, await readInput(given, command))
+  const page = await run<Reading>(start, { ...options, signal: interruptSignal() })
+  if (format !== 'text') return printJson(page, format)
+  await printText(page.markdown)
+  for (const { element, reason, text } of page.dropped ?? []) report(`Dropped ${element}, ${reason}: ${text}`)
+  report(`${page.url || given}: ${count(page.links.length, 'link')}, about ${count(page.tokens, 'token')}`)
+  if (!page.rest) return
+  const onwards = `Add --offset ${page.rest.offset} to read on, or choose a --section from the --outline.`
+  report(`About ${count(page.rest.tokens, 'more token')} to read. ${onwards}`)
 }
