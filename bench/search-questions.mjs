@@ -29,7 +29,12 @@ export const postgresql = [
   ['build an index without blocking writes', 'sql-createindex'],
   ['pg_stat_activity', 'monitoring-stats'],
   ['how to back up a database to a file', 'backup-dump', 'app-pgdump'],
-  ['What is the default transaction isolation level?', 'transaction-iso', 'sql-set-transaction', 'runtime-config-client'],
+  [
+    'What is the default transaction isolation level?',
+    'transaction-iso',
+    'sql-set-transaction',
+    'runtime-config-client',
+  ],
   ['extract a field from a jsonb column', 'functions-json', 'datatype-json'],
   ['write a recursive query to walk a tree', 'queries-with'],
   ['how much memory should shared_buffers be', 'runtime-config-resource'],

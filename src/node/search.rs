@@ -1,5 +1,42 @@
-//! Bindings for `search`.
+//! Bindings for `search` and `chunk`.
 
-use super::catalog::Catalog;
+use napi_derive::napi;
 
-pub fn describe(_catalog: &mut Catalog) {}
+use super::{
+    catalog::Catalog,
+    job::{Grant, JobHandle},
+};
+use crate::{
+    job::to_json,
+    options,
+    page::outline::{self, Chunk, ChunkOptions},
+    search::{self, Hit, SearchOptions},
+};
+
+pub fn describe(catalog: &mut Catalog) {
+    catalog.options::<SearchOptions>("SearchOptions");
+    catalog.options::<ChunkOptions>("ChunkOptions");
+    catalog.result::<Hit>();
+    catalog.result::<Chunk>();
+}
+
+#[napi(catch_unwind)]
+pub fn search(query: String, options: String, grant: Grant) -> JobHandle {
+    JobHandle::start(grant, |job, _| async move {
+        job.unless_stopped(search::search(query, options::read(&options)?)).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn chunk(markdown: String, options: String) -> napi::Result<String> {
+    let options: ChunkOptions = options::read(&options)?;
+    if options.max_tokens == 0 {
+        return Err(options::invalid("maxTokens", "expected a whole number, 1 or more").into());
+    }
+    Ok(to_json(&outline::chunk(&markdown, &options)))
+}
+
+#[napi(catch_unwind)]
+pub fn estimate_tokens(text: String) -> f64 {
+    outline::estimate_tokens(&text) as f64
+}

@@ -1,1 +1,68 @@
-//! Offline search.
+//! Searching what was crawled, offline.
+//!
+//! The first search of a folder builds its index, and later ones add only what has changed, so a
+//! crawl pays nothing for it.
+
+mod collection;
+mod entry;
+mod files;
+mod index;
+mod rank;
+mod recall;
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+use tokio_util::sync::CancellationToken;
+
+use self::collection::Collection;
+use crate::{error::Result, options::invalid, threads};
+
+const MOST_HITS: usize = 1000;
+
+/// Where to search, and how much to give.
+#[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SearchOptions {
+    /// A crawl or a folder within one, a bundle, a sync store or any folder of Markdown. By
+    /// default, the first there is of ./cyte, ./bundle and ./.cyte.
+    #[schemars(title = "folder")]
+    pub folder: Option<PathBuf>,
+    /// The most hits to give.
+    #[default(10)]
+    #[schemars(title = "n", range(min = 1, max = MOST_HITS))]
+    pub limit: usize,
+}
+
+/// A passage that matches a query.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Hit {
+    /// The page's address, with the anchor nearest to the match.
+    pub url: String,
+    /// The page's title.
+    pub title: String,
+    /// The headings above the passage, outermost first.
+    pub heading_path: Vec<String>,
+    /// The passage, as Markdown of at most 400 tokens.
+    pub text: String,
+    /// Higher is better. Only the scores of one search can be compared.
+    pub score: f64,
+}
+
+/// The passages that match best, the best first. Any text is a valid query.
+pub async fn search(query: String, options: SearchOptions) -> Result<Vec<Hit>> {
+    if !(1..=MOST_HITS).contains(&options.limit) {
+        return Err(invalid("limit", format!("expected a whole number from 1 to {MOST_HITS}")));
+    }
+    // Dropping this future stops a build of the index.
+    let stop = CancellationToken::new();
+    let _stop_on_drop = stop.clone().drop_guard();
+    threads::blocking(move || {
+        let mut collection = Collection::find(options.folder.as_deref())?;
+        rank::best_hits(&index::current(&mut collection, &stop)?, &query, options.limit)
+    })
+    .await
+}

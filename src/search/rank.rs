@@ -1,0 +1,97 @@
+//! Puts the candidates in order, by a closer reading than FTS5's, and finds where each one leads.
+
+use std::collections::{HashMap, HashSet};
+
+use rusqlite::Connection;
+use url::Url;
+
+use super::{Hit, recall::candidates};
+use crate::{
+    error::Result,
+    page::outline::{Analyzer, Passage, Query},
+    store::database::from_json,
+};
+
+/// How many more candidates are read than hits are wanted.
+const SPARE_CANDIDATES: usize = 70;
+/// Each further chunk of a page keeps this share of its score, to leave room for other pages.
+const SAME_PAGE: f64 = 0.75;
+/// The share of its page's next best score that a chunk gains.
+const SUPPORT: f64 = 0.15;
+
+struct Candidate {
+    hit: Hit,
+    fragments: Vec<(usize, String)>,
+    page_chunks: u32,
+}
+
+pub(super) fn best_hits(index: &Connection, words: &str, limit: usize) -> Result<Vec<Hit>> {
+    let analyzer = &mut Analyzer::default();
+    let mut query = Query::new(words, analyzer);
+    let snapshot = index.unchecked_transaction()?;
+    let ids = candidates(&snapshot, &mut query, limit + limit / 2 + SPARE_CANDIDATES)?;
+    let mut found = ids.into_iter().map(|id| load(&snapshot, id)).collect::<Result<Vec<_>>>()?;
+    for Candidate { hit, .. } in &mut found {
+        hit.score = query.score(&Passage::new(&hit.title, &hit.heading_path, &hit.text), analyzer);
+    }
+    drop_copies(&mut found);
+    weigh_pages(&mut found);
+    found.truncate(limit);
+    Ok(found.into_iter().map(|candidate| candidate.into_hit(&query, analyzer)).collect())
+}
+
+fn load(index: &Connection, id: i64) -> Result<Candidate> {
+    const FIND: &str = "SELECT url, title, heading_path, text, fragments, pages.chunks
+        FROM chunks JOIN pages ON pages.id = page WHERE chunks.id = ?";
+    let read = |row: &rusqlite::Row| {
+        let (url, title, text) = (row.get(0)?, row.get(1)?, row.get(3)?);
+        let hit = Hit { url, title, heading_path: from_json(row, 2)?, text, score: 0.0 };
+        Ok(Candidate { hit, fragments: from_json(row, 4)?, page_chunks: row.get(5)? })
+    };
+    Ok(index.prepare_cached(FIND)?.query_row([id], read)?)
+}
+
+/// Of chunks with one text, keeps that of the shortest page: the others print a whole book.
+fn drop_copies(found: &mut Vec<Candidate>) {
+    found.sort_by(|a, b| (a.page_chunks, &a.hit.url).cmp(&(b.page_chunks, &b.hit.url)));
+    let mut seen = HashSet::new();
+    found.retain(|candidate| seen.insert(candidate.hit.text.clone()));
+}
+
+fn weigh_pages(found: &mut [Candidate]) {
+    let best_first = |a: &Candidate, b: &Candidate| b.hit.score.total_cmp(&a.hit.score);
+    found.sort_by(best_first);
+    let mut pages: HashMap<String, Vec<usize>> = HashMap::new();
+    for (index, candidate) in found.iter().enumerate() {
+        pages.entry(candidate.hit.url.clone()).or_default().push(index);
+    }
+    for chunks in pages.values() {
+        let support = chunks.get(1).map_or(0.0, |second| SUPPORT * found[*second].hit.score);
+        for (place, index) in chunks.iter().enumerate() {
+            let score = &mut found[*index].hit.score;
+            *score = (*score + support) * SAME_PAGE.powi(place as i32);
+        }
+    }
+    found.sort_by(best_first);
+}
+
+impl Candidate {
+    /// The address gains the fragment under which the chunk matches best.
+    fn into_hit(self, query: &Query, analyzer: &mut Analyzer) -> Hit {
+        let Self { mut hit, fragments, .. } = self;
+        let ends = fragments.iter().skip(1).map(|(start, _)| *start).chain([hit.text.len()]);
+        let scored = fragments.iter().zip(ends).map(|((start, id), end)| {
+            let text = hit.text.get(*start..end).unwrap_or_default();
+            (query.score(&Passage::new(id, &[], text), analyzer), id)
+        });
+        let best = scored.min_by(|a, b| b.0.total_cmp(&a.0));
+        if let (Some((_, id)), Ok(mut url)) = (best, Url::parse(&hit.url))
+            // A hash route is the page's own address.
+            && url.fragment().is_none()
+        {
+            url.set_fragment(Some(id));
+            hit.url = url.into();
+        }
+        Hit { score: (hit.score * 1000.0).round() / 1000.0, ..hit }
+    }
+}

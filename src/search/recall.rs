@@ -1,0 +1,65 @@
+//! Asks FTS5 for the chunks that are worth a closer look.
+
+use rusqlite::{Connection, OptionalExtension};
+
+use crate::{error::Result, page::outline::Query};
+
+/// FTS5 scores every row that matches, so a query's time is bounded by bounding those.
+const MOST_ROWS: usize = 8000;
+/// Of the terms too common for that, this many of the rarest are looked for together.
+const MOST_COMMON_TERMS: usize = 3;
+
+/// Weighs the query's terms by their rarity, and gives the ids of about `wanted` chunks.
+pub(super) fn candidates(index: &Connection, query: &mut Query, wanted: usize) -> Result<Vec<i64>> {
+    let total: u32 = index.query_row("SELECT chunks FROM state", [], |row| row.get(0))?;
+    let mut count = index.prepare("SELECT doc FROM vocabulary WHERE term = ?")?;
+    let mut holders = vec![0; query.terms.len()];
+    for (term, holders) in query.terms.iter().zip(&mut holders).filter(|(t, _)| t.weight > 0.0) {
+        let found: Option<u32> = count.query_row([&term.text], |row| row.get(0)).optional()?;
+        *holders = found.unwrap_or(0) as usize;
+    }
+    query.weigh(&holders, total as usize);
+
+    // A term has no quote in it, so in quotes it can only be read as a term.
+    let quoted = query.terms.iter().map(|term| format!("\"{}\"", term.text));
+    let mut terms: Vec<_> =
+        holders.into_iter().zip(quoted).filter(|(count, _)| *count > 0).collect();
+    terms.sort();
+    let mut rows = 0;
+    let rare = terms.iter().take_while(|(count, _)| {
+        rows += count;
+        rows <= MOST_ROWS
+    });
+    let rare = rare.count();
+    let terms: Vec<_> = terms.into_iter().map(|(_, term)| term).collect();
+    let (rare, common) = terms.split_at(rare);
+    let common = &common[..common.len().min(MOST_COMMON_TERMS)];
+
+    let mut ids = best(index, &rare.join(" OR "), wanted)?;
+    ids.extend(best(index, &common.join(" AND "), wanted / 2)?);
+    if !common.is_empty() && ids.len() < wanted {
+        ids.extend(best(
+            index,
+            &format!("{{above heading}}: ({})", common.join(" OR ")),
+            wanted / 2,
+        )?);
+    }
+    if !common.is_empty() && ids.len() < wanted / 2 {
+        ids.extend(best(index, &common[0], wanted / 2)?);
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    Ok(ids)
+}
+
+fn best(index: &Connection, expression: &str, wanted: usize) -> Result<Vec<i64>> {
+    const BEST: &str = "SELECT id FROM (
+            SELECT rowid AS id, bm25(terms, 3.0, 5.0, 1.0) AS cost FROM terms WHERE terms MATCH ? LIMIT ?)
+        ORDER BY cost, id LIMIT ?";
+    if expression.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut select = index.prepare_cached(BEST)?;
+    let limits = (expression, MOST_ROWS.max(wanted) as i64, wanted as i64);
+    Ok(select.query_map(limits, |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
