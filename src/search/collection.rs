@@ -12,11 +12,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{entry::Document, files, index};
 use crate::{
     error::{Code, Error, Result},
-    store::{Folder, database::from_json},
+    store::{CACHE, Folder, STATE, database::from_json},
 };
 
-const CACHE: &str = ".cache";
-const CRAWL_STATE: &str = ".cache/state.sqlite";
 const SYNC_HISTORY: &str = "history.sqlite";
 /// Where `crawl`, `okf` and `sync` write by default.
 const USUAL_FOLDERS: [&str; 3] = ["cyte", "bundle", ".cyte"];
@@ -57,7 +55,9 @@ impl Collection {
         if root.join(SYNC_HISTORY).is_file() {
             return Ok(Self { root, kind: Kind::Sync(None) });
         }
-        if let Some(crawl) = root.ancestors().find(|folder| folder.join(CRAWL_STATE).is_file()) {
+        if let Some(crawl) =
+            root.ancestors().find(|folder| folder.join(CACHE).join(STATE).is_file())
+        {
             let names = root.components().skip(crawl.components().count());
             let within = names.map(|name| format!("{}/", name.as_os_str().display())).collect();
             return Ok(Self { root: crawl.into(), kind: Kind::Crawl { within, folder: None } });
@@ -81,7 +81,7 @@ impl Collection {
     /// Something cheap that differs after any change, or nothing if a change may be under way.
     pub fn stamp(&self) -> Option<String> {
         let database = match &self.kind {
-            Kind::Crawl { .. } => CRAWL_STATE,
+            Kind::Crawl { .. } => &format!("{CACHE}/{STATE}"),
             Kind::Sync(_) => SYNC_HISTORY,
             Kind::Files(files) => {
                 let all: String = files.iter().flat_map(|f| [&*f.key, &f.version, "\n"]).collect();

@@ -176,7 +176,7 @@ mod tests {
     fn keeps_names_whole_beside_their_words() {
         for (text, expected) in [
             ("Parsing the user's Cafés", "pars the user cafe"),
-            ("fs::read_to_string()", "fs fs.read_to_string read to string read_to_string"),
+            ("File::read_to_string()", "file file.read_to_string read to string read_to_string"),
             ("os.path.join", "os os.path path path.join join"),
             ("(--no-verify)", "--no-verify no verifi no-verify"),
             ("HTTPServer URLs", "http server httpserver url"),
