@@ -1,17 +1,19 @@
 //! The process's HTTP clients, built on first use and shared so that connections are too.
 
+mod proxies;
+
 use std::{
     collections::HashMap,
+    env,
     sync::{Arc, LazyLock, Mutex},
 };
 
-use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::{Certificate, Client, Proxy, redirect};
 use url::Url;
 
+use self::proxies::Proxies;
 use super::{FetchOptions, reach::PublicOnly};
 use crate::{
-    address,
     error::{Code, Error, Result},
     options::invalid,
 };
@@ -20,6 +22,10 @@ use crate::{
 const MOST_CLIENTS: usize = 64;
 
 static CLIENTS: LazyLock<Mutex<HashMap<Recipe, Client>>> = LazyLock::new(Mutex::default);
+
+/// What the rest of a Node program trusts. Node itself warns of a file that cannot be read.
+static NODE_AUTHORITIES: LazyLock<Option<Vec<u8>>> =
+    LazyLock::new(|| read_authorities(&env::var("NODE_EXTRA_CA_CERTS").ok()?).ok());
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Recipe {
@@ -31,44 +37,20 @@ struct Recipe {
 
 /// How a job's requests leave the machine.
 pub struct Clients {
-    proxies: Matcher,
-    /// Loopback means this machine, so only a proxy that was asked for by name gets it.
-    proxies_loopback: bool,
+    proxies: Proxies,
     authorities: Arc<[u8]>,
 }
 
 impl Clients {
     pub fn new(options: &FetchOptions) -> Result<Self> {
-        let proxies = match &options.proxy {
-            None => Matcher::from_env(),
-            Some(proxy) => {
-                let exempt = std::env::var("NO_PROXY").or_else(|_| std::env::var("no_proxy"));
-                let matcher = Matcher::builder().all(proxy.trim()).no(exempt.unwrap_or_default());
-                matcher
-                    .build_strict()
-                    .map_err(|_| invalid("proxy", "expected an address like http://proxy:3128"))?
-            }
-        };
-        let files: Result<Vec<_>> =
-            options.ca_file.items().iter().map(|path| read_authorities(path)).collect();
-        let authorities = files?.join(&b'\n').into();
-        Ok(Self { proxies, proxies_loopback: options.proxy.is_some(), authorities })
+        let proxies = Proxies::new(options.proxy.as_deref(), |name| env::var(name).ok())?;
+        let files = options.ca_file.items().iter().map(|path| read_authorities(path));
+        let files: Result<Vec<_>> = files.chain(NODE_AUTHORITIES.clone().map(Ok)).collect();
+        Ok(Self { proxies, authorities: files?.join(&b'\n').into() })
     }
 
     pub fn proxy_for(&self, url: &Url) -> Option<Url> {
-        if !self.proxies_loopback && address::literal_ip(url).is_some_and(|ip| ip.is_loopback()) {
-            return None;
-        }
-        let found = self.proxies.intercept(&url.origin().ascii_serialization().parse().ok()?)?;
-        let mut proxy = Url::parse(&found.uri().to_string()).ok()?;
-        let login = found.basic_auth().and_then(super::credentials::from_basic);
-        let login = login.as_ref().and_then(|login| login.split_once(':')).or(found.raw_auth());
-        if let Some((user, password)) = login {
-            // The setters escape everything but the escape character.
-            proxy.set_username(&user.replace('%', "%25")).ok()?;
-            proxy.set_password(Some(&password.replace('%', "%25"))).ok()?;
-        }
-        Some(proxy)
+        self.proxies.choose(url).cloned()
     }
 
     /// With `public_only`, the client connects to no name that resolves to a private address.

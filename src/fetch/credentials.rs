@@ -55,10 +55,6 @@ pub fn basic(login: &str) -> HeaderValue {
     secret(&format!("Basic {}", BASE64_STANDARD.encode(login))).expect("Base64 is plain ASCII")
 }
 
-pub fn from_basic(value: &HeaderValue) -> Option<String> {
-    String::from_utf8(BASE64_STANDARD.decode(value.as_bytes().strip_prefix(b"Basic ")?).ok()?).ok()
-}
-
 fn secret(text: &str) -> Option<HeaderValue> {
     let mut value = HeaderValue::from_bytes(text.as_bytes()).ok()?;
     value.set_sensitive(true);

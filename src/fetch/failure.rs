@@ -2,7 +2,8 @@
 
 use std::{error::Error as StdError, io, time::Duration};
 
-use url::Url;
+use rustls::CertificateError;
+use url::{Position, Url};
 
 use crate::error::{Code, Error};
 
@@ -47,23 +48,15 @@ impl Failure {
         if let Some(ours) = find::<Error>(cause) {
             return ours.clone().into();
         }
-        if let Some(proxy) = cause
-            .proxy_url()
-            .filter(|_| cause.is_connect() && find::<rustls::Error>(cause).is_none())
-        {
-            let proxy = proxy.host_str().unwrap_or_default();
-            let what = format!(
-                "the proxy {proxy} failed ({root}). Check --proxy, HTTPS_PROXY and HTTP_PROXY"
-            );
+        if let Some(what) = proxy_fault(cause) {
             return fail(Code::Network, Kind::Unreachable, &what);
         }
         match find::<rustls::Error>(cause) {
             Some(rustls::Error::InvalidMessage(_)) if cause.is_connect() => {
                 fail(Code::Tls, Kind::Closed, "the port does not speak TLS. Try http://")
             }
-            Some(rustls::Error::InvalidCertificate(_)) => {
-                let what = format!("{root}. If a private authority signed it, pass --ca-file");
-                fail(Code::Tls, Kind::Lasting, &what)
+            Some(rustls::Error::InvalidCertificate(fault)) => {
+                fail(Code::Tls, Kind::Lasting, &certificate_fault(fault, &root))
             }
             Some(_) if cause.is_connect() => {
                 fail(Code::Tls, Kind::Lasting, &format!("the TLS handshake failed ({root})"))
@@ -89,6 +82,44 @@ impl Failure {
                 fail(Code::Network, Kind::Dropped, &what)
             }
         }
+    }
+}
+
+/// A proxy that cannot be reached, or will not open a tunnel. The site has had no say in either.
+fn proxy_fault(cause: &reqwest::Error) -> Option<String> {
+    let root = root_cause(cause);
+    if let Some(proxy) = cause.proxy_url() {
+        let proxy = &proxy[Position::BeforeHost..Position::AfterPort];
+        let advice = match find::<rustls::Error>(cause) {
+            Some(rustls::Error::InvalidMessage(_)) => "It speaks no TLS: name it with http://",
+            Some(rustls::Error::InvalidCertificate(_)) => "Pass its authority with --ca-file",
+            _ => "Check --proxy, HTTPS_PROXY and HTTP_PROXY",
+        };
+        return Some(format!("the proxy {proxy} failed ({root}). {advice}"));
+    }
+    // hyper-util exports no type for these.
+    Some(match root.strip_prefix("tunnel error: ")? {
+        "proxy authorization required" => {
+            "the proxy wants a login. Put the proxy's user and password in --proxy".into()
+        }
+        _ => "the proxy would not connect to it. Check the address, and the proxy's login".into(),
+    })
+}
+
+fn certificate_fault(fault: &CertificateError, root: &str) -> String {
+    match fault {
+        CertificateError::Expired | CertificateError::ExpiredContext { .. } => {
+            "its certificate has expired. If that cannot be so, check this machine's clock".into()
+        }
+        CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
+            format!("{root}. Use the name that it was issued for")
+        }
+        CertificateError::Other(_) if root.contains("CaUsedAsEndEntity") => {
+            "its certificate is marked as an authority's, which a server may not use. \
+             Issue one with basicConstraints=CA:FALSE, and pass its signer as --ca-file"
+                .into()
+        }
+        _ => format!("{root}. If a private authority signed it, pass --ca-file"),
     }
 }
 
