@@ -196,4 +196,16 @@ describe('credentials', () => {
     await run('crawl', NAMED, ...SECRETS)
     assertOnlyNamedOriginHasThem(proxy, ['http://new.invalid/a'])
   })
+
+  test('that a server sets for a whole public suffix reach no other site', async (t) => {
+    const { proxy, run } = await internet(t, {
+      [`${START}/`]: {
+        status: 302,
+        headers: { location: 'http://other.invalid/', 'set-cookie': 'a=1; Domain=invalid' },
+      },
+      'http://other.invalid/': page('Other'),
+    })
+    await run(START)
+    assert.deepEqual(proxy.requests.map(carried), [0, 0])
+  })
 })

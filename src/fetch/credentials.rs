@@ -50,6 +50,16 @@ pub fn merge_cookies(headers: &mut HeaderMap, from_jar: Option<HeaderValue>) {
     }
 }
 
+/// Whether a `Set-Cookie` stays within one site. reqwest's jar would accept `Domain=com`.
+pub fn is_for_one_site(cookie: &HeaderValue, url: &Url) -> bool {
+    let cookie = String::from_utf8_lossy(cookie.as_bytes()).to_ascii_lowercase();
+    let attributes = cookie.split(';').skip(1).filter_map(|attribute| attribute.split_once('='));
+    attributes.filter(|(name, _)| name.trim() == "domain").all(|(_, domain)| {
+        let domain = domain.trim().trim_start_matches('.');
+        domain.is_empty() || url.host_str() == Some(domain) || psl::domain_str(domain).is_some()
+    })
+}
+
 /// `user:password` as an `Authorization` value.
 pub fn basic(login: &str) -> HeaderValue {
     secret(&format!("Basic {}", BASE64_STANDARD.encode(login))).expect("Base64 is plain ASCII")

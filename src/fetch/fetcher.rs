@@ -155,9 +155,9 @@ impl Fetcher {
                     answer.remote_addr().is_some_and(|peer| is_private(peer.ip()));
                 self.began_private
                     .get_or_init(|| !public_only && (proxy.is_some() || peer_is_private));
-                self.network
-                    .jar
-                    .set_cookies(&mut answer.headers().get_all(header::SET_COOKIE).iter(), url);
+                let cookies = answer.headers().get_all(header::SET_COOKIE).into_iter();
+                let mut cookies = cookies.filter(|set| credentials::is_for_one_site(set, url));
+                self.network.jar.set_cookies(&mut cookies, url);
                 body::read(answer, request, self.network.max_bytes).await
             };
             let allowed = self.network.timeout;
