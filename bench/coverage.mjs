@@ -27,7 +27,8 @@ export default async function () {
       site.url + start,
     ])
     const theirs = fs.readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.html'))
-    const { pages, skippedUrls } = await crawl(site.url + start, { verbose: true })
+    // The Rust documentation's robots.txt names a sitemap on the public web.
+    const { pages, skippedUrls } = await crawl(site.url + start, { verbose: true, sitemap: name !== 'rust' })
     const fileOf = ({ url }) => decodeURI(url.slice(site.url.length)).replace(/(^|\/)$/, '$1index.html')
     const ours = new Set(pages.filter(({ success }) => success).map(fileOf))
     const duplicates = new Set(skippedUrls.filter(({ reason }) => reason === 'duplicate').map(fileOf))

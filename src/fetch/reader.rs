@@ -7,11 +7,11 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Access, Anywhere, Delay, Fetcher, Gate, Network, ReadOptions, RenderOptions, Request, Response,
-    Validators, redirects::Trail, render::Rendered,
+    Anywhere, Fetcher, Gate, RenderOptions, Request, Response, Validators, redirects::Trail,
+    render::Rendered,
 };
 use crate::{
-    address::{self, Address},
+    address::{self},
     error::{Code, Error, Result},
     page::{self, Extraction, Extractor, Source},
     threads::compute,
@@ -59,18 +59,6 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// A reader for one page, with a network of its own.
-    pub fn for_page(address: &str, options: &ReadOptions, access: Access) -> Result<Self> {
-        let address = Address::parse(address)?;
-        let network = Network::new(&options.fetch, Delay::Milliseconds(0), access)?;
-        let convert = Arc::new(Extractor::new(&options.extract)?.with_anchors());
-        Ok(Self {
-            fetcher: Fetcher::new(&network, address),
-            convert,
-            render: options.render.clone(),
-        })
-    }
-
     /// The page at the named address. The caller judges `Extraction::obstacle`.
     pub async fn read_named(&self) -> Result<Extraction> {
         loop {

@@ -35,6 +35,8 @@ pub struct SiteOptions {
     pub fresh: bool,
     /// Save images beside the pages, and point the Markdown at them.
     pub download_media: bool,
+    /// Also write llms.txt, a map of the site, and llms-full.txt, all of its text.
+    pub llms_txt: bool,
     /// List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved.
     pub dry_run: bool,
     /// Name every address that is skipped, and why.
@@ -49,6 +51,7 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
     let network = Network::new(&options.crawl.read.fetch, options.crawl.delay, access)?;
     let mut plan = Plan { dry_run: options.dry_run, ..Plan::new(start, &options.crawl, &network)? };
     let verbose = options.verbose;
+    let needs_output = |option| invalid(option, "it needs an output folder");
     let (plan, tree) = match options.output.clone().filter(|_| !options.dry_run) {
         Some(output) if output.is_empty() => return Err(invalid("output", "expected a folder")),
         Some(output) => {
@@ -58,9 +61,9 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
             })
             .await?
         }
-        None if options.download_media && !options.dry_run => {
-            return Err(invalid("downloadMedia", "it needs an output folder"));
-        }
+        None if options.dry_run => (plan, None),
+        None if options.download_media => return Err(needs_output("downloadMedia")),
+        None if options.llms_txt => return Err(needs_output("llmsTxt")),
         None => (plan, None),
     };
     let mut crawl = Crawl::start(plan);

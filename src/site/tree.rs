@@ -15,7 +15,7 @@ use crate::{
     crawl::{Journal, Plan, Visited},
     error::Result,
     job::Job,
-    store::{Content, Folder, route},
+    store::{Content, Folder, llms, route},
     threads::blocking,
 };
 
@@ -114,6 +114,9 @@ impl Tree {
             self.folder.remove(&errors)?;
             // An earlier run may have failed before it learnt where the start redirects to.
             self.folder.remove(&format!("{}/{ERRORS}", route::host(&self.start)))?;
+        }
+        if is_whole && self.options.llms_txt {
+            llms::write(&self.folder, &format!("{host}/"))?;
         }
         if is_whole {
             self.journal.end()?;

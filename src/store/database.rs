@@ -18,6 +18,8 @@ fn migrate(path: &Path, migrations: &[&str]) -> Result<Connection> {
     connection.busy_timeout(Duration::from_secs(30))?;
     // A killed process loses no commit this way, and a power cut only the last few.
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+    // A checkpoint waits for the disk, and every writer waits for it.
+    connection.pragma_update(None, "wal_autocheckpoint", 8000)?;
     let version = |connection: &Connection| {
         connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
     };
