@@ -1,0 +1,55 @@
+// Manifests, stores and indexes, for the tests of change tracking.
+import fs from 'node:fs'
+import path from 'node:path'
+import { exportRun, sync } from 'cyte'
+import { scratch } from './files.mjs'
+
+/** A source of the site at `url` that lists `paths`, the first as its seed. */
+export function source({ url }, [seed, ...prefixes], more) {
+  return {
+    source_id: 'docs',
+    seed_url: url + seed,
+    allowed_prefixes: prefixes.map((prefix) => url + prefix),
+    extractor: 'html_main',
+    priority_tier: 1,
+    ...more,
+  }
+}
+
+export const manifest = (sources, more) => ({
+  manifest_id: 'docs',
+  revision: 1,
+  sources: [sources].flat(),
+  ...more,
+})
+
+/** An empty store, with `sync` and `exportRun` bound to it. */
+export function tracker(t, usual) {
+  const cwd = scratch(t)
+  const store = path.join(cwd, '.cyte')
+  return {
+    cwd,
+    store,
+    sync: (given, options) => sync(given, { store, delay: 0, retries: 0, ...usual, ...options }),
+    export: (id, options) => exportRun(id, { store, ...options }),
+    /** The latest run's `delta_class` for each path. */
+    async deltas(options) {
+      const { records } = await exportRun(null, { store, ...options })
+      const pathOf = (url) => url.replace(/^http:\/\/[^/]+/, '') || '/'
+      return Object.fromEntries(records.map((record) => [pathOf(record.canonical_url), record.delta_class]))
+    },
+    /** Saves a manifest where the command will find it, and gives the file's name. */
+    save(given) {
+      fs.writeFileSync(path.join(cwd, 'manifest.json'), JSON.stringify(given))
+      return 'manifest.json'
+    },
+  }
+}
+
+/** A run's counters, less `fetched` and those that are 0. */
+export function counts({ counters: { fetched, ...counters } }) {
+  return Object.fromEntries(Object.entries(counters).filter(([, count]) => count > 0))
+}
+
+/** The paths that a site was asked for, less robots.txt. */
+export const asked = (site) => site.requests.map(({ path }) => path).filter((path) => path !== '/robots.txt')

@@ -1,0 +1,39 @@
+import { buffer } from 'node:stream/consumers'
+import type { Command } from 'commander'
+import type { Run, SyncOptions } from 'cyte'
+import { coordinate } from '../../lib/dispatch.js'
+import { manifestBytes, tracking } from '../../lib/track-native.js'
+import { addExamples, declare, declareFormat } from '../flags.js'
+import { interruptSignal } from '../interrupt.js'
+import { count, printJson, printText, report } from '../output.js'
+import { Progress } from '../progress.js'
+import { describeRun } from '../run-print.js'
+
+const MOST_FAILURES_SHOWN = 10
+
+export function define(command: Command): void {
+  command.usage('<manifest | -> [options]').argument('<manifest>')
+  const format = declareFormat(command)
+  const options = declare<SyncOptions>(command, 'SyncOptions')
+  addExamples(command, [
+    'cyte sync manifest.json',
+    'cyte sync manifest.json && cyte export --changed --chunks --format jsonl',
+  ])
+  command.action(async (given: string) => {
+    const manifest = await (given === '-' ? buffer(process.stdin) : manifestBytes(given))
+    const progress = new Progress()
+    const start = tracking.sync.bind(null, manifest)
+    const run = await coordinate<Run>(start, { ...options(), signal: interruptSignal() }, (event) => {
+      if (event.type === 'note') report(event.text)
+      if (event.type === 'progress') progress.show(count(event.pages, 'page'))
+    }).finally(() => progress.end())
+    const { fetched, deleted, errors } = run.counters
+    if (errors > 0 && fetched + deleted === 0) process.exitCode = 1
+    if (format() !== 'text') return printJson(run, format())
+    for (const { message } of run.failures.slice(0, MOST_FAILURES_SHOWN)) report(message)
+    if (errors > MOST_FAILURES_SHOWN)
+      report(`... and ${errors - MOST_FAILURES_SHOWN} more. See cyte runs --json.`)
+    run.notes.forEach(report)
+    await printText(describeRun(run))
+  })
+}

@@ -1,0 +1,46 @@
+// The addon's jobs for change tracking, and their arguments.
+import { readFile } from 'node:fs/promises'
+import { addon } from './addon.js'
+import { toJson } from './boundary.js'
+import { CyteError } from './error.js'
+import type { Grant, JobHandle } from './job.js'
+
+export interface Relay {
+  deliver(runId: string, report: string): Promise<boolean>
+  giveUp(runId: string, unit: number, message: string): void
+  abort(runId: string, message: string): void
+}
+
+export const tracking = addon<{
+  Relay: new () => Relay
+  sync(manifest: Buffer, relay: Relay, options: string, grant: Grant): JobHandle
+  serve(relay: Relay, options: string, grant: Grant): JobHandle
+  work(unit: string, options: string, grant: Grant): JobHandle
+  checkWorker(options: string): number
+  exportRun(runId: string | null, asLines: boolean, options: string, grant: Grant): JobHandle
+  diffRun(runId: string | null, asLines: boolean, options: string, grant: Grant): JobHandle
+  runs(options: string, grant: Grant): JobHandle
+  pruneRuns(options: string, grant: Grant): JobHandle
+}>()
+
+/** A string or URL is the path of a file. */
+export async function manifestBytes(manifest: unknown): Promise<Buffer> {
+  if (typeof manifest !== 'string' && !(manifest instanceof URL)) return Buffer.from(toJson(manifest))
+  try {
+    return await readFile(manifest)
+  } catch (cause) {
+    const reason = (cause as Error).message.replace(/^\w+: |, \w+( '.*)?$/gs, '')
+    const name = String(manifest).slice(0, 200)
+    throw new CyteError('IO', `Cannot read ${name}: ${reason}. Give the path of a manifest.`, { cause })
+  }
+}
+
+export function runIdOf(id: unknown): string | null {
+  if (id == null || typeof id === 'string') return id ?? null
+  throw new CyteError('INVALID_OPTION', `Expected a run's id as a string, but got ${typeof id}.`)
+}
+
+/** The values in a piece of JSONL. */
+export function* parseLines<Item>(piece: string): Generator<Item> {
+  for (const line of piece.split('\n')) if (line) yield JSON.parse(line)
+}

@@ -1,0 +1,174 @@
+//! What a run's sightings mean for each record.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use super::{
+    ledger::Findings,
+    sightings::{Held, Sightings, Standing},
+};
+use crate::{
+    error::Result,
+    store::history::{Cause, Changes, Counters, Entry, Failure, History, Run, Sighting, Version},
+    track::naming::{canonical, record_id, section_path},
+};
+
+const MOST_FAILURES: usize = 100;
+const MOST_NOTES: usize = 50;
+
+/// A run that is ready to commit.
+#[derive(Default)]
+pub struct Settlement {
+    changes: Changes,
+    counters: Counters,
+    failures: Vec<Failure>,
+    notes: Vec<String>,
+}
+
+/// A sighting of a record's page, and the place of its source in the manifest.
+type Claim<'a> = (usize, &'a Held);
+
+impl Settlement {
+    pub fn reach(
+        history: &History,
+        seq: i64,
+        mut sightings: Sightings,
+        mut findings: Findings,
+    ) -> Result<Self> {
+        sightings.update(&mut findings);
+        let manifest = sightings.manifest.clone();
+        let mut current = HashMap::default();
+        history.compare(&manifest.manifest_id, (0, seq), |pair| {
+            current.extend(pair.after.map(|version| (version.url.clone(), version)));
+            Ok(())
+        })?;
+        let mut claims: BTreeMap<&str, Vec<Claim>> = BTreeMap::new();
+        for ((source, _), held) in &sightings.held {
+            claims.entry(&held.sighting.url).or_default().push((*source, held));
+        }
+        let mut settlement = Self::default();
+        for (url, rivals) in &claims {
+            let earlier = current.remove(*url);
+            let is_listed = rivals.iter().any(|(source, _)| sightings.is_listed(*source, url));
+            let is_twin = folder_of_index(url).is_some_and(|folder| claims.contains_key(folder));
+            if earlier.is_some() || is_listed || !is_twin {
+                settlement.judge(&sightings, rivals, earlier);
+            }
+        }
+        settlement.changes.deleted = current.into_keys().collect();
+        let unstored = sightings.held.into_values().filter(|held| !held.is_stored);
+        settlement.changes.sighted = unstored.map(|held| held.sighting).collect();
+        settlement.changes.forgotten = sightings.forgotten;
+        settlement.failures = sightings.failures;
+        findings.notes.sort_unstable();
+        findings.notes.dedup();
+        findings.notes.truncate(MOST_NOTES);
+        settlement.notes = manifest.unused_note().into_iter().chain(findings.notes).collect();
+        Ok(settlement)
+    }
+
+    /// The record belongs to the first source by tier and then by place, even while that source
+    /// fails, so that an outage does not swing it to another extractor's text and back.
+    fn judge(&mut self, sightings: &Sightings, rivals: &[Claim], earlier: Option<Version>) {
+        let sources = &sightings.manifest.sources;
+        let rank = |(source, _): &&Claim| (sources[*source].priority_tier, *source);
+        let Some(owner) = rivals.iter().min_by_key(rank).map(|(source, _)| &sources[*source])
+        else {
+            return;
+        };
+        let is_witness = |(source, held): &&Claim| {
+            held.standing == Standing::Confirmed && sources[*source].extractor == owner.extractor
+        };
+        let Some((_, Held { sighting, .. })) = rivals.iter().filter(is_witness).min_by_key(rank)
+        else {
+            self.changes.unconfirmed.extend(earlier.map(|earlier| earlier.url));
+            return;
+        };
+        let local =
+            |cause| version(&sightings.manifest.manifest_id, &owner.source_id, sighting, cause);
+        let Some(earlier) = earlier else {
+            self.counters.new += 1;
+            return self.changes.versions.push(local(Cause::Site));
+        };
+        let is_reshaped = earlier.shaping != sighting.shaping;
+        let updated = if earlier.hash != sighting.hash {
+            local(if is_reshaped { Cause::Extractor } else { Cause::Site })
+        } else if earlier.source_id != owner.source_id {
+            let (source_id, shaping) = (owner.source_id.clone(), sighting.shaping.clone());
+            Version { source_id, shaping, cause: Cause::Manifest, ..earlier }
+        } else {
+            self.counters.unchanged += 1;
+            self.changes
+                .reshaped
+                .extend(is_reshaped.then(|| (earlier.url, sighting.shaping.clone())));
+            return;
+        };
+        self.counters.updated += 1;
+        self.changes.versions.push(updated);
+    }
+
+    pub fn commit(mut self, history: &History, entry: &Entry) -> Result<Run> {
+        self.failures.sort_by(|a, b| (&a.url, &a.source_id).cmp(&(&b.url, &b.source_id)));
+        let mut failed = HashSet::default();
+        self.failures.retain(|failure| {
+            failed.insert(Url::parse(&failure.url).map(|url| canonical(&url)).ok())
+        });
+        let Counters { new, updated, unchanged, .. } = self.counters;
+        let counters = Counters {
+            fetched: new + updated + unchanged,
+            deleted: self.changes.deleted.len() as u32,
+            errors: self.failures.len() as u32,
+            ..self.counters
+        };
+        self.failures.truncate(MOST_FAILURES);
+        let updates = |cause| self.changes.versions.iter().filter(|new| new.cause == cause).count();
+        let mut reprocessed = 0;
+        for (cause, why) in REASONS {
+            let count = updates(cause);
+            reprocessed += count as u32;
+            self.notes.extend(
+                (count > 0).then(|| format!("{count} of the updated records changed {why}.")),
+            );
+        }
+        let (failures, notes) = (self.failures, self.notes);
+        let run = Run { counters, reprocessed, failures, notes, ..entry.run.clone() };
+        history.commit(Entry { seq: entry.seq, run }, &self.changes)
+    }
+}
+
+const REASONS: [(Cause, &str); 3] = [
+    (
+        Cause::Extractor,
+        "with cyte's extractor or its options, which differ from the last run's. \
+         That is no sign that the site changed",
+    ),
+    (Cause::Model, "only in who wrote them: the pages are the same"),
+    (Cause::Manifest, "only in their source_id: the pages are the same"),
+];
+
+/// A link to `/guide/index.html` beside one to `/guide/` is not worth embedding twice.
+fn folder_of_index(url: &str) -> Option<&str> {
+    url.strip_suffix("/index.html").or_else(|| url.strip_suffix("/index.htm"))
+}
+
+/// A record as the local extractor writes it.
+fn version(manifest_id: &str, source_id: &str, sighting: &Sighting, cause: Cause) -> Version {
+    let Sighting { url, title, hash, anchors, shaping, .. } = sighting.clone();
+    let section_path = Url::parse(&url).map(|url| section_path(&url)).unwrap_or_default();
+    let last_section = || section_path.rsplit('/').next().unwrap_or_default().to_owned();
+    Version {
+        record_id: record_id(manifest_id, &url),
+        url,
+        source_id: source_id.into(),
+        title: if title.is_empty() { last_section() } else { title },
+        section_path,
+        content: hash.clone(),
+        hash,
+        anchors: Some(anchors),
+        shaping,
+        writer: None,
+        cause,
+    }
+}

@@ -1,0 +1,140 @@
+//! A walk's memory: it tells the crawl what the last run knew, and turns visits into findings.
+//!
+//! Pages are taken from here and not from the crawl's outcomes, which leave out an address that
+//! leads to a page already seen. Tracking needs every one, since either may be the one that lasts.
+
+use std::sync::{
+    Mutex,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use foldhash::{HashMap, HashSet};
+use tokio::sync::mpsc;
+use url::Url;
+
+use crate::{
+    crawl::{Footprint, Memory, Recollection, Visit},
+    error::{Code, Error, Result},
+    store::Content,
+    track::{
+        naming::canonical,
+        unit::{Finding, Known, Reading, Text, Verdict, Walk},
+    },
+};
+
+pub struct Notebook {
+    source: usize,
+    follow: bool,
+    shaping: String,
+    known: HashMap<String, Known>,
+    links: Vec<String>,
+    visited: Mutex<HashSet<String>>,
+    has_failed: AtomicBool,
+    has_answered: AtomicBool,
+    found: mpsc::Sender<Finding>,
+}
+
+impl Notebook {
+    /// Takes what the walk knows.
+    pub fn new(walk: &mut Walk, shaping: String, found: mpsc::Sender<Finding>) -> Self {
+        let known = walk.known.drain(..).map(|known| (known.address.clone(), known)).collect();
+        let (source, follow, links) = (walk.source, walk.follow, std::mem::take(&mut walk.links));
+        let (visited, has_failed, has_answered) = Default::default();
+        Self { source, follow, shaping, known, links, visited, has_failed, has_answered, found }
+    }
+
+    pub fn knows(&self, address: &str) -> bool {
+        self.known.contains_key(address)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(Relaxed)
+    }
+
+    /// Whether the host has given a page, or proof that one is gone.
+    pub fn has_answered(&self) -> bool {
+        self.has_answered.load(Relaxed)
+    }
+
+    /// The known addresses that no finding speaks of, in order.
+    pub fn unvisited(&self) -> Vec<Url> {
+        let visited = self.visited.lock().unwrap();
+        let left = self.known.keys().filter(|address| !visited.contains(*address));
+        let mut left: Vec<_> = left.filter_map(|address| Url::parse(address).ok()).collect();
+        left.sort_unstable();
+        left
+    }
+
+    pub async fn note(&self, address: Url, verdict: Verdict<Box<Reading>>) -> Result<()> {
+        self.found.send(self.finding(address, verdict)).await.map_err(unheard)
+    }
+
+    fn finding(&self, address: Url, verdict: Verdict<Box<Reading>>) -> Finding {
+        let is_failure = matches!(verdict, Verdict::Failed(_));
+        if is_failure { &self.has_failed } else { &self.has_answered }.store(true, Relaxed);
+        self.visited.lock().unwrap().insert(address.to_string());
+        Finding { source: self.source, address, verdict }
+    }
+
+    /// What was known of the address, if this extractor would have made the same of it.
+    fn reusable(&self, address: &str) -> Option<&Known> {
+        self.known.get(address).filter(|known| known.shaping == self.shaping)
+    }
+
+    fn judge(
+        &self,
+        address: &Url,
+        footprint: &Footprint,
+        content: &Content,
+    ) -> Verdict<Box<Reading>> {
+        let known = self.known.get(address.as_str());
+        if !footprint.moved && known.is_some_and(|known| is_diverted(address, known, footprint)) {
+            let message = format!(
+                "{address} redirects to {} for now, so its last record is kept. \
+                 If the move is for good, take the old address out of the manifest.",
+                footprint.url
+            );
+            return Verdict::Failed(Error::new(Code::HttpStatus, message));
+        }
+        let known = self.reusable(address.as_str());
+        let is_new =
+            known.is_none_or(|known| known.footprint.content_hash != footprint.content_hash);
+        let text = is_new.then(|| Text {
+            title: content.page.title.clone(),
+            markdown: content.page.markdown.clone(),
+            anchors: content.anchors.clone(),
+        });
+        let (shaping, footprint) = (self.shaping.clone(), footprint.clone());
+        Verdict::Read(Reading { shaping, footprint, was_followed: self.follow, text }.into())
+    }
+}
+
+/// Whether an address that was a page itself now leads to another, such as a login form.
+fn is_diverted(address: &Url, known: &Known, now: &Footprint) -> bool {
+    let own = canonical(address);
+    canonical(&now.url) != own && canonical(&known.footprint.url) == own
+}
+
+fn unheard<T>(_: T) -> Error {
+    Error::new(Code::Aborted, "The run has ended.")
+}
+
+impl Memory for Notebook {
+    fn recall(&self, address: &str) -> Result<Option<Recollection>> {
+        Ok(self.reusable(address).map(|known| {
+            let links = known.links.iter().filter_map(|&place| self.links.get(place as usize));
+            let footprint =
+                Footprint { links: links.cloned().collect(), ..known.footprint.clone() };
+            Recollection::Earlier(footprint.into())
+        }))
+    }
+
+    fn remember(&self, address: &str, visit: &Visit, content: Option<&mut Content>) -> Result<()> {
+        let (Visit::Read(footprint), Ok(address)) = (visit, Url::parse(address)) else {
+            return Ok(());
+        };
+        let verdict =
+            content.map_or(Verdict::Same, |content| self.judge(&address, footprint, content));
+        self.found.blocking_send(self.finding(address, verdict)).map_err(unheard)
+    }
+}
