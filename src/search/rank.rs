@@ -12,10 +12,10 @@ use crate::{
     store::database::from_json,
 };
 
-/// How many more candidates are read than hits are wanted.
-const SPARE_CANDIDATES: usize = 70;
-/// Each further chunk of a page keeps this share of its score, to leave room for other pages.
-const SAME_PAGE: f64 = 0.75;
+/// The same for any small limit, so that a longer list of hits begins as a shorter one does.
+const FEWEST_CANDIDATES: usize = 100;
+/// How fast the further chunks of a page lose score, to leave room for other pages.
+const SAME_PAGE: f64 = 0.35;
 /// The share of its page's next best score that a chunk gains.
 const SUPPORT: f64 = 0.15;
 
@@ -29,7 +29,7 @@ pub(super) fn best_hits(index: &Connection, words: &str, limit: usize) -> Result
     let analyzer = &mut Analyzer::default();
     let mut query = Query::new(words, analyzer);
     let snapshot = index.unchecked_transaction()?;
-    let ids = candidates(&snapshot, &mut query, limit + limit / 2 + SPARE_CANDIDATES)?;
+    let ids = candidates(&snapshot, &mut query, FEWEST_CANDIDATES.max(2 * limit))?;
     let mut found = ids.into_iter().map(|id| load(&snapshot, id)).collect::<Result<Vec<_>>>()?;
     for Candidate { hit, .. } in &mut found {
         hit.score = query.score(&Passage::new(&hit.title, &hit.heading_path, &hit.text), analyzer);
@@ -69,7 +69,7 @@ fn weigh_pages(found: &mut [Candidate]) {
         let support = chunks.get(1).map_or(0.0, |second| SUPPORT * found[*second].hit.score);
         for (place, index) in chunks.iter().enumerate() {
             let score = &mut found[*index].hit.score;
-            *score = (*score + support) * SAME_PAGE.powi(place as i32);
+            *score = (*score + support) / (1.0 + SAME_PAGE * place as f64);
         }
     }
     found.sort_by(best_first);

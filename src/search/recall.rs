@@ -21,9 +21,10 @@ pub(super) fn candidates(index: &Connection, query: &mut Query, wanted: usize) -
     query.weigh(&holders, total as usize);
 
     // A term has no quote in it, so in quotes it can only be read as a term.
-    let quoted = query.terms.iter().map(|term| format!("\"{}\"", term.text));
+    let useful =
+        holders.into_iter().zip(&query.terms).filter(|(count, term)| *count > 0 && term.finds);
     let mut terms: Vec<_> =
-        holders.into_iter().zip(quoted).filter(|(count, _)| *count > 0).collect();
+        useful.map(|(count, term)| (count, format!("\"{}\"", term.text))).collect();
     terms.sort();
     let mut rows = 0;
     let rare = terms.iter().take_while(|(count, _)| {

@@ -39,6 +39,8 @@ pub struct QueryTerm {
     pub text: String,
     /// Nothing for filler. `weigh` multiplies it by the term's rarity.
     pub weight: f64,
+    /// Whether it makes a passage a match. Any other term only adds to a match's score.
+    pub finds: bool,
 }
 
 /// The text of a chunk, without markup.
@@ -95,14 +97,15 @@ impl Query {
                 TermKind::Character => 0.2,
             };
             if index == terms.len() {
-                terms.push(QueryTerm { text: term.to_owned(), weight });
+                let finds = weight > 0.0 && kind != TermKind::Character;
+                terms.push(QueryTerm { text: term.to_owned(), weight, finds });
             }
             if kind == TermKind::Word && words.len() < MOST_TERMS {
                 words.push(index);
             }
         });
         if terms.iter().all(|term| term.weight == 0.0) {
-            terms.iter_mut().for_each(|term| term.weight = 1.0);
+            terms.iter_mut().for_each(|term| (term.weight, term.finds) = (1.0, true));
         }
         let meant: Vec<_> =
             words.iter().copied().filter(|word| terms[*word].weight > 0.0).collect();
@@ -134,13 +137,17 @@ impl Query {
         let length = 1.0 - LENGTH_EFFECT + LENGTH_EFFECT * body.words as f64 / USUAL_LENGTH;
         // A heading that says little else is more surely about the query.
         let focus = |of: &Matches| 0.5 + 0.5 * of.words_matched as f64 / of.words.max(1) as f64;
-        let (mut score, mut covered) = (0.0, 0.0);
+        let (mut score, mut covered, mut is_match) = (0.0, 0.0, false);
         for (index, term) in self.terms.iter().enumerate() {
             let held = |by: &Matches| if by.counts[index] > 0 { focus(by) } else { 0.0 };
             let named = (HEADING * held(&heading).max(held(&labels))).max(ABOVE * held(&above));
             let count = f64::from(body.counts[index]) / length + NAMED_AS_USES * named;
             score += term.weight * (count * (SATURATION + 1.0) / (count + SATURATION) + named);
             covered += if count > 0.0 { term.weight } else { 0.0 };
+            is_match |= count > 0.0 && term.finds;
+        }
+        if !is_match {
+            return 0.0;
         }
         for (index, (first, second)) in self.pairs.iter().enumerate() {
             let closeness = [&above, &heading, &body].map(|text| text.closeness[index]);

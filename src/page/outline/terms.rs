@@ -8,15 +8,17 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// Anything longer is encoded data, which nobody searches for.
 const LONGEST_TERM: usize = 80;
+const PARTICLES: &str = "的了是吗嗎呢么麼和与與在把被何";
 const MOST_STEMS_KEPT: usize = 200_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TermKind {
     /// A stem, or two characters of a script that is written without spaces.
     Word,
-    /// An identifier, flag or operator as it is spelled, besides its words.
+    /// An identifier, flag or operator as it is spelled, besides its words. Also a Chinese
+    /// character between particles, which is a word by itself.
     Name,
-    /// One Chinese character of a longer run.
+    /// A Chinese character that is probably part of a longer word.
     Character,
 }
 
@@ -163,7 +165,10 @@ fn pairs_of(run: &str, emit: &mut impl FnMut(&str, TermKind)) {
         if c.len_utf8() == run.len() {
             emit(run, TermKind::Word);
         } else if is_han(c) {
-            emit(&run[at..end], TermKind::Character);
+            let is_solid = |c: char| is_han(c) && !PARTICLES.contains(c);
+            let is_alone =
+                is_solid(c) && !run[..at].ends_with(is_solid) && !run[end..].starts_with(is_solid);
+            emit(&run[at..end], if is_alone { TermKind::Name } else { TermKind::Character });
         }
     }
 }
