@@ -1,0 +1,46 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { Command } from 'commander'
+import type { ExtractOptions } from 'cyte'
+import { extractMany } from '../../lib/extract.js'
+import { serve } from '../../mcp/server.js'
+import { addExamples, declare } from '../flags.js'
+
+/** Headers and cookies are not among them: they would go to whatever address a model names. */
+const REQUEST_OPTIONS = [
+  'userAgent',
+  'timeout',
+  'retries',
+  'maxBytes',
+  'proxy',
+  'caFile',
+  'render',
+  'browser',
+]
+
+export function define(command: Command): void {
+  command
+    .option('--data <folder>', 'Where crawled sites are kept', usualDataFolder())
+    .option('--allow-private', 'Admit loopback, private and link-local addresses')
+  const ofExtract = new Command()
+  declare<ExtractOptions>(ofExtract, 'ExtractOptions')
+  for (const option of ofExtract.options) {
+    if (REQUEST_OPTIONS.includes(option.attributeName())) command.addOption(option)
+  }
+  addExamples(command, ['cyte mcp', 'cyte mcp --allow-private --data ./agent-data'])
+  command.action(async ({ data, allowPrivate = false, ...requests }) => {
+    // A job with nothing to fetch checks the options now, while their author is still looking.
+    await extractMany([], requests).next()
+    serve({ sites: resolve(data, 'sites'), requests: { ...requests, allowPrivate } })
+  })
+}
+
+/** Hosts start a server in any folder, so the working one will not do. */
+function usualDataFolder(): string {
+  const { XDG_DATA_HOME, LOCALAPPDATA } = process.env
+  const byPlatform: Partial<Record<NodeJS.Platform, string>> = {
+    darwin: join(homedir(), 'Library', 'Application Support'),
+    win32: LOCALAPPDATA,
+  }
+  return join(XDG_DATA_HOME || byPlatform[process.platform] || join(homedir(), '.local', 'share'), 'cyte')
+}

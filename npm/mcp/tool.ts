@@ -1,0 +1,70 @@
+// What the tools have in common: their shape, and keeping an answer within its budget.
+import type { JsonSchemaType, ToolAnnotations } from '@modelcontextprotocol/server'
+import type { ExtractOptions } from 'cyte'
+import { estimateTokens, type FetchControl } from '../lib/index.js'
+
+export interface Settings {
+  /** The one folder that the server writes in. */
+  sites: string
+  /** The operator's options for every request. */
+  requests: Pick<
+    ExtractOptions,
+    'userAgent' | 'timeout' | 'retries' | 'maxBytes' | 'proxy' | 'caFile' | 'render' | 'browser'
+  > &
+    FetchControl
+}
+
+export interface Call extends Settings {
+  signal: AbortSignal
+  /** Tells the client how far the call has come, if it asked to know. */
+  progress(message: string): void
+}
+
+export interface Tool<Input> {
+  name: string
+  title: string
+  description: string
+  annotations: ToolAnnotations
+  required: keyof Input & string
+  parameters: Record<keyof Input, JsonSchemaType>
+  answer(input: Input, call: Call): Promise<string>
+}
+
+/** With the estimate's error and an answer's closing note, this stays under 10,000. */
+export const USUAL_TOKENS = 8000
+
+export const maxTokens: JsonSchemaType = {
+  type: 'integer',
+  minimum: 100,
+  default: USUAL_TOKENS,
+  description: 'The most tokens to return.',
+}
+
+export const offset: JsonSchemaType = {
+  type: 'integer',
+  minimum: 0,
+  description: 'To continue an answer that was cut short: the offset that it gave. Keep the other arguments.',
+}
+
+export function text(description: string): JsonSchemaType {
+  return { type: 'string', minLength: 1, maxLength: 2000, description }
+}
+
+/** The leading items that fit the budget, and at least one. */
+export function fitting(items: string[], budget = USUAL_TOKENS): string[] {
+  let spent = 0
+  const firstOver = items.findIndex((item) => {
+    spent += estimateTokens(item) + 1
+    return spent > budget
+  })
+  return firstOver < 0 ? items : items.slice(0, Math.max(firstOver, 1))
+}
+
+/** Text from a page, on one line and of bounded length. */
+export function brief(line: string, most = 200): string {
+  const characters = [...line.slice(0, 4 * most).replace(/\s+/g, ' ')]
+  return characters.length > most ? `${characters.slice(0, most).join('')}…` : characters.join('')
+}
+
+/** An address that a page can make as long as it likes. */
+export const briefUrl = (url: string): string => brief(url, 1000)
