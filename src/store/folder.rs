@@ -173,8 +173,14 @@ impl Folder {
         if self.state().prepare(is_ours)?.exists((url, on_disk))? {
             self.remove(&saved.path)?;
         }
-        self.state().execute("DELETE FROM files WHERE url = ?", [url])?;
+        self.forget(url)?;
         Ok(Some(saved))
+    }
+
+    /// Forgets an address, and leaves its file.
+    pub fn forget(&self, url: &str) -> Result<()> {
+        self.state().execute("DELETE FROM files WHERE url = ?", [url])?;
+        Ok(())
     }
 
     /// Removes a folder with all that is in it, whoever wrote that.
@@ -192,7 +198,7 @@ fn read_saved(row: &rusqlite::Row) -> rusqlite::Result<Saved> {
 }
 
 /// A path as macOS and Windows compare it.
-fn fold(path: &str) -> String {
+pub fn fold(path: &str) -> String {
     path.to_uppercase().to_lowercase().nfc().collect()
 }
 

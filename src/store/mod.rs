@@ -8,6 +8,6 @@ mod pages;
 pub mod route;
 
 pub use self::{
-    folder::{CACHE, Folder, STATE, Saved},
+    folder::{CACHE, Folder, STATE, Saved, fold},
     pages::{Content, Step},
 };
