@@ -5,10 +5,10 @@
 
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{
-    Distiller, Passage, Piece, passages,
+    Cache, Distiller, Passage, Piece, passages,
     question::{self, Field, Flaw, Question},
     usage::Miss,
     wording::{DROPPED, label},
@@ -45,7 +45,7 @@ const GLIMPSE: [usize; 2] = [400, 80];
 const MOST_TAGS: usize = 8;
 
 /// What a model made of a page.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub struct Description {
     pub title: String,
     pub description: String,
@@ -54,21 +54,25 @@ pub struct Description {
     pub clutter: Vec<String>,
 }
 
-impl Description {
-    /// Where its clutter stands in the page, or in a later version of it.
-    pub fn clutter_in(&self, markdown: &str) -> Vec<Range<usize>> {
-        if self.clutter.is_empty() {
-            return Vec::new();
-        }
-        let passages = passages(markdown);
-        let droppable = passages.iter().zip(droppable(&passages, markdown)).filter(|&(_, may)| may);
-        let named =
-            droppable.filter(|(passage, _)| self.clutter.contains(&passage.digest(markdown)));
-        named.map(|(passage, _)| passage.range.clone()).collect()
+/// Where a `Description`'s clutter stands in the page, or in a later version of it.
+pub fn find_clutter(markdown: &str, clutter: &[String]) -> Vec<Range<usize>> {
+    if clutter.is_empty() {
+        return Vec::new();
     }
+    let passages = passages(markdown);
+    let droppable = passages.iter().zip(droppable(&passages, markdown)).filter(|&(_, may)| may);
+    let named = droppable.filter(|(passage, _)| clutter.contains(&passage.digest(markdown)));
+    named.map(|(passage, _)| passage.range.clone()).collect()
 }
 
 impl Distiller {
+    /// Changes with the model, its settings or the prompt, and so tells whether a `Description`
+    /// that was kept elsewhere is still what this one would give.
+    pub fn recipe(&self) -> String {
+        let (parts, _) = split("".into(), self.piece_tokens);
+        hex::encode(&Cache::key(&self.client.request(&parts[0].question))[..8])
+    }
+
     pub async fn describe(&self, markdown: String) -> Result<Option<Description>> {
         let budget = self.piece_tokens;
         let (parts, size) = compute(move || Ok(split(markdown.into(), budget))).await?;
@@ -238,7 +242,7 @@ mod tests {
         let reply =
             |drop| format!(r#"{{"title":"T","description":"D","tags":["A","a"],"drop":{drop}}}"#);
         let (answer, _) = parts[0].check(&reply("[2, 2]")).unwrap();
-        assert_eq!(&page[answer.clutter_in(&page)[0].clone()], "Share this page");
+        assert_eq!(&page[find_clutter(&page, &answer.clutter)[0].clone()], "Share this page");
         assert_eq!(answer.tags, ["a"]);
         for drop in ["[0]", "[3]", "[-1]", "\"all\""] {
             assert!(parts[0].check(&reply(drop)).is_err(), "{drop}");

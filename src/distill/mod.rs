@@ -31,7 +31,7 @@ use self::{
     usage::Miss,
 };
 pub use self::{
-    describe::Description,
+    describe::{Description, find_clutter},
     options::{ModelOptions, Provider},
     passage::{Passage, passages},
     rewrite::Rewrite,

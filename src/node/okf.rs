@@ -1,5 +1,24 @@
 //! Bindings for `okf`.
 
-use super::catalog::Catalog;
+use napi_derive::napi;
 
-pub fn describe(_catalog: &mut Catalog) {}
+use super::{
+    catalog::Catalog,
+    job::{Grant, JobHandle},
+};
+use crate::{
+    okf::{self, OkfOptions, Report},
+    options,
+};
+
+pub fn describe(catalog: &mut Catalog) {
+    catalog.options::<OkfOptions>("OkfOptions");
+    catalog.result::<Report>();
+}
+
+#[napi(catch_unwind)]
+pub fn okf(address: String, libraries: String, options: String, grant: Grant) -> JobHandle {
+    JobHandle::start(grant, |job, access| async move {
+        okf::okf(&address, options::read(&options)?, libraries, access, &job).await
+    })
+}
