@@ -58,11 +58,16 @@ impl<'a> Links<'a> {
     pub fn rewrite(&self, markdown: &str, from: usize) -> (String, Vec<u32>) {
         let mut linked = BTreeSet::new();
         let body = outline::relink(markdown, |Target { kind, destination, .. }| {
-            let (address, fragment) = split_fragment(destination);
-            let to = if address.is_empty() { from } else { self.concept_at(address)? };
-            if *kind == TargetKind::Image {
-                return None;
-            }
+            // Markdown that the server sent keeps its relative addresses, which would be dead here.
+            let is_relative =
+                !destination.starts_with("http://") && !destination.starts_with("https://");
+            let resolved =
+                is_relative.then(|| self.concepts[from].sketch.url.join(destination).ok());
+            let resolved = resolved.flatten().filter(address::is_web).map(String::from);
+            let (address, fragment) = split_fragment(resolved.as_ref().unwrap_or(destination));
+            let Some(to) = self.concept_at(address).filter(|_| *kind == TargetKind::Link) else {
+                return resolved;
+            };
             linked.extend((to != from).then_some(to as u32));
             let sketch = &self.concepts[to].sketch;
             let slug = sketch.slug_for(&percent_decode_str(fragment).decode_utf8_lossy());
