@@ -203,3 +203,13 @@ test('a change of extraction does not pass for a change of the site', async (t) 
   await store.sync(given, { select: 'h1' })
   assert.deepEqual(await causes(), ['extractor', 'extractor'])
 })
+
+test('a page known only by a redirect outlasts that redirect, if it cannot be checked', async (t) => {
+  const site = await serve(t, { '/old': redirect('/new'), '/new': page('New') })
+  const store = tracker(t)
+  await store.sync(manifest(source(site, ['/old', '/new'])))
+  Object.assign(site.routes, { '/old': page('Old'), '/new': { status: 500 } })
+
+  assert.deepEqual(counts(await store.sync(manifest(source(site, ['/old', '/new'])))), { new: 1, errors: 1 })
+  assert.deepEqual(await store.deltas(), { '/new': 'unchanged', '/old': 'new' })
+})

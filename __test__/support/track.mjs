@@ -1,8 +1,10 @@
 // Manifests, stores and indexes, for the tests of change tracking.
 import fs from 'node:fs'
 import path from 'node:path'
+import { json } from 'node:stream/consumers'
 import { exportRun, sync } from 'cyte'
 import { scratch } from './files.mjs'
+import { serve, typed } from './site.mjs'
 
 /** A source of the site at `url` that lists `paths`, the first as its seed. */
 export function source({ url }, [seed, ...prefixes], more) {
@@ -53,3 +55,27 @@ export function counts({ counters: { fetched, ...counters } }) {
 
 /** The paths that a site was asked for, less robots.txt. */
 export const asked = (site) => site.requests.map(({ path }) => path).filter((path) => path !== '/robots.txt')
+
+/**
+ * A model on loopback that answers as a rewrite should: the text that it was sent, with `wording`
+ * in place of "all about". `options` name it, and `calls` counts its requests.
+ */
+export async function rewriter(t) {
+  const model = { wording: 'only on', status: 200 }
+  const { url, requests } = await serve(t, {
+    '*': async (request) => {
+      const sent = (await json(request)).messages.at(-1).content.split('Markdown:\n\n').at(-1)
+      const reply = {
+        title: 'Dense',
+        section_path: 'By/Model',
+        content: sent.replaceAll('all about', model.wording),
+      }
+      const choices = [{ message: { content: JSON.stringify(reply) }, finish_reason: 'stop' }]
+      return { ...typed('application/json', JSON.stringify({ choices })), status: model.status }
+    },
+  })
+  return Object.assign(model, {
+    options: { model: 'small', baseUrl: url, apiKey: 'key' },
+    calls: () => requests.length,
+  })
+}

@@ -30,6 +30,7 @@ export interface Coordinator {
 export type TrackEvent =
   | { type: 'note'; text: string }
   | { type: 'progress'; pages: number }
+  | { type: 'rewriting'; pages: number; total: number }
   | { type: 'ended'; run: Run }
   | { type: 'listening'; url: string }
 

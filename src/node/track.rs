@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::Result,
     job::Job,
-    options,
+    options, server,
     store::history::{Pruned, Run},
     threads::blocking,
     track::{
@@ -23,6 +23,7 @@ use crate::{
 
 pub fn describe(catalog: &mut Catalog) {
     catalog.options::<track::SyncOptions>("SyncOptions");
+    catalog.options::<server::ServeOptions>("ServeOptions");
     catalog.options::<export::ExportOptions>("ExportOptions");
     catalog.options::<export::DiffOptions>("DiffOptions");
     catalog.options::<track::RunsOptions>("RunsOptions");
@@ -69,6 +70,14 @@ pub fn sync(manifest: Buffer, relay: &Relay, options: String, grant: Grant) -> J
     JobHandle::start(grant, |job, access| async move {
         let options = options::read(&options)?;
         track::sync(Manifest::read(&manifest)?, options, relay, access, &job).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn serve(relay: &Relay, options: String, grant: Grant) -> JobHandle {
+    let relay = relay.0.clone();
+    JobHandle::start(grant, |job, access| async move {
+        server::serve(options::read(&options)?, relay, access, job).await
     })
 }
 

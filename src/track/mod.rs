@@ -13,16 +13,22 @@ mod unit;
 mod upkeep;
 mod work;
 
-use std::{future::pending, sync::Arc};
+use std::{convert::Infallible, future::pending, sync::Arc};
 
 pub use self::{
     manifest::Manifest,
-    options::{SyncOptions, WorkerOptions},
+    options::{StoreOptions, SyncOptions, WorkerOptions},
     run::{Event, Relay, Tracker},
     upkeep::{PruneOptions, RunsOptions, prune, runs},
     work::{check_worker, work},
 };
-use crate::{error::Result, fetch::Access, job::Job, options::List, store::history::Run};
+use crate::{
+    error::{Error, Result},
+    fetch::Access,
+    job::Job,
+    options::List,
+    store::history::{Problem, Run},
+};
 
 /// One run of the user's own manifest. Emits `Event`s.
 pub async fn sync(
@@ -39,6 +45,14 @@ pub async fn sync(
     }
     let tracker = Tracker::open(options, 1, relay, access).await?;
     let accepted = tracker.accept(manifest).await?;
-    let stopped = async { job.unless_stopped(pending::<Result<()>>()).await.unwrap_err() };
-    tracker.run(accepted, job, stopped).await
+    match tracker.run(accepted, job, stopped(job)).await? {
+        Run { error: Some(Problem { code, message }), .. } => Err(Error::new(code, message)),
+        run => Ok(run),
+    }
+}
+
+/// Waits until the job is asked to stop.
+pub async fn stopped(job: &Job) -> Error {
+    let Err(error) = job.unless_stopped(pending::<Result<Infallible>>()).await;
+    error
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use crate::{
+    distill::ModelOptions,
     error::Result,
     fetch::{Delay, FetchOptions, RenderOptions},
     options::{List, invalid},
@@ -38,6 +39,10 @@ pub struct SyncOptions {
     pub host_concurrency: NonZeroU16,
     /// Download every page, in place of asking whether it has changed.
     pub fresh: bool,
+    /// Also rewrite the unchanged records that another model wrote, or that none did.
+    pub rewrite: bool,
+    #[serde(flatten)]
+    pub model: ModelOptions,
     #[serde(flatten)]
     pub walk: WalkOptions,
     #[serde(flatten)]

@@ -26,6 +26,7 @@ export function define(command: Command): void {
     const run = await coordinate<Run>(start, { ...options(), signal: interruptSignal() }, (event) => {
       if (event.type === 'note') report(event.text)
       if (event.type === 'progress') progress.show(count(event.pages, 'page'))
+      if (event.type === 'rewriting') progress.show(`the model has done ${event.pages} of ${event.total}`)
     }).finally(() => progress.end())
     const { fetched, deleted, errors } = run.counters
     if (errors > 0 && fetched + deleted === 0) process.exitCode = 1

@@ -64,8 +64,8 @@ pub struct Changes {
     pub deleted: Vec<String>,
     /// The records that stay although the run did not confirm them.
     pub unconfirmed: Vec<String>,
-    /// The records that came out the same under another shaping, with that shaping.
-    pub reshaped: Vec<(String, String)>,
+    /// The records that came out the same under another shaping or writer, which is noted.
+    pub remade: Vec<Version>,
 }
 
 impl Pair {
@@ -170,16 +170,15 @@ impl History {
         const CURRENT: &str = "WHERE manifest_id = ? AND url = ? AND until IS NULL";
         changes.forgotten.iter().try_for_each(|sighting| self.forget_sighting(id, sighting))?;
         changes.sighted.iter().try_for_each(|sighting| self.keep_sighting(id, sighting))?;
+        let note = format!("UPDATE versions SET shaping = ?, writer = ? {CURRENT}");
+        for Version { shaping, writer, url, .. } in &changes.remade {
+            self.database.prepare_cached(&note)?.execute((shaping, writer, id, url))?;
+        }
         let mut end = self.database.prepare(&format!("UPDATE versions SET until = ? {CURRENT}"))?;
         for url in changes.deleted.iter().chain(changes.versions.iter().map(|new| &new.url)) {
             end.execute((seq, id, url))?;
         }
         changes.versions.iter().try_for_each(|version| self.add(id, seq, version))?;
-        let mut reshape =
-            self.database.prepare(&format!("UPDATE versions SET shaping = ? {CURRENT}"))?;
-        for (url, shaping) in &changes.reshaped {
-            reshape.execute((shaping, id, url))?;
-        }
         let as_of = self.as_of(id, seq)?;
         let mut keep = self.database.prepare("INSERT INTO unconfirmed VALUES (?, ?, ?)")?;
         for url in &changes.unconfirmed {

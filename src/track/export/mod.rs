@@ -71,6 +71,7 @@ fn write(span: &Span, options: &ExportOptions, layout: Layout, out: &mut Writer)
     let mut list = out.list(layout, run, if options.chunks { "chunks" } else { "records" });
     span.compare(|pair| match (Delta::of(&pair), pair) {
         (Delta::Unchanged, _) if only_changes => Ok(()),
+        (Delta::Deleted, _) if options.chunks && !only_changes => Ok(()),
         (_, Pair { before, after }) if options.chunks => {
             let pair = Pair { before: before.filter(|_| only_changes), after };
             chunks::changes(history, pair, &options.chunk, |change| list.push(change))

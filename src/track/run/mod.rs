@@ -3,6 +3,8 @@
 mod crew;
 mod ledger;
 mod planning;
+mod reach;
+mod rewriting;
 mod settlement;
 mod sightings;
 
@@ -18,7 +20,9 @@ use tokio::{
 };
 
 pub use self::crew::Relay;
-use self::{crew::Crew, ledger::Ledger, settlement::Settlement, sightings::Sightings};
+use self::{
+    crew::Crew, ledger::Ledger, rewriting::Rewriter, settlement::Settlement, sightings::Sightings,
+};
 use super::{Manifest, SyncOptions};
 use crate::{
     address::{is_private, literal_ip},
@@ -43,6 +47,10 @@ pub enum Event<'a> {
     Progress {
         pages: usize,
     },
+    Rewriting {
+        pages: usize,
+        total: usize,
+    },
     /// Work for the queue. Its reports come back through the `Relay`.
     Unit {
         run_id: &'a str,
@@ -64,7 +72,7 @@ pub struct Tracker {
     pub history: Shared,
     options: Arc<SyncOptions>,
     crew: Crew,
-    may_be_private: bool,
+    access: Access,
     slots: Semaphore,
     run_ended: Notify,
 }
@@ -106,22 +114,22 @@ impl Tracker {
         access: Access,
     ) -> Result<Self> {
         Extractor::new(&options.walk.extract())?;
-        let may_be_private = access.private;
-        let crew = Crew::new(&options, relay, access)?;
+        options.model.provider_mode()?;
+        let crew = Crew::new(&options, relay, access.clone())?;
         let folder = options.store.folder()?.to_owned();
         let history = blocking(move || History::create(&folder)).await?;
         Ok(Self {
             history: Shared(Arc::new(history.into())),
             options: options.into(),
             crew,
-            may_be_private,
+            access,
             slots: Semaphore::new(slots),
             run_ended: Notify::new(),
         })
     }
 
     pub async fn accept(&self, manifest: Manifest) -> Result<Accepted> {
-        if !self.may_be_private {
+        if !self.access.private {
             refuse_private(&manifest)?;
         }
         let begin = |history: &History| {
@@ -131,7 +139,7 @@ impl Tracker {
         self.history.with(begin).await
     }
 
-    /// If `stop` comes before the commit, the run fails with its error.
+    /// Gives the run however it ended. If `stop` comes before the commit, it fails with that error.
     pub async fn run(
         &self,
         Accepted { manifest, open }: Accepted,
@@ -146,15 +154,12 @@ impl Tracker {
         let end = move |history: &History| {
             let committed =
                 settlement.and_then(|settlement| settlement.commit(history, &open.entry));
-            Ok(match committed {
-                Ok(run) => (run.clone(), Ok(run)),
-                Err(error) => (history.fail(&open.entry, error.clone()), Err(error)),
-            })
+            Ok(committed.unwrap_or_else(|error| history.fail(&open.entry, error)))
         };
-        let (run, result) = self.history.with(end).await?;
+        let run = self.history.with(end).await?;
         self.run_ended.notify_waiters();
         job.emit(&Event::Ended { run: &run }).await;
-        result
+        Ok(run)
     }
 
     async fn prepare(
@@ -166,7 +171,7 @@ impl Tracker {
         self.await_turn(entry, job).await?;
         // Taken after the turn, or runs that wait could hold every slot.
         let _slot = self.slots.acquire().await;
-        let (options, may_be_private) = (self.options.clone(), self.may_be_private);
+        let (options, may_be_private) = (self.options.clone(), self.access.private);
         let plan = move |history: &History| {
             let sightings = Sightings::load(history, manifest)?;
             Ok((planning::units(history, &sightings, &options, may_be_private)?, sightings))
@@ -175,8 +180,13 @@ impl Tracker {
         let ledger = Arc::new(Ledger::new(self.history.clone(), entry.seq, &units));
         let findings =
             self.crew.perform(&self.options, &entry.run.run_id, units, ledger, job).await?;
-        let seq = entry.seq;
-        self.history.with(move |history| Settlement::reach(history, seq, sightings, findings)).await
+        let rewriter = Rewriter::new(&self.options, &self.access, &self.history, entry.seq).await?;
+        let (seq, writer) = (entry.seq, rewriter.name());
+        let reach =
+            move |history: &History| Settlement::reach(history, seq, sightings, findings, writer);
+        let mut settlement = self.history.with(reach).await?;
+        rewriter.rewrite(&mut settlement, job).await?;
+        Ok(settlement)
     }
 
     async fn await_turn(&self, entry: &Entry, job: &Job) -> Result<()> {

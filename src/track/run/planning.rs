@@ -5,10 +5,9 @@ use std::time::Duration;
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use super::sightings::Sightings;
+use super::sightings::{Sightings, footprint};
 use crate::{
-    crawl::Footprint,
-    error::{Code, Error, Result},
+    error::Result,
     store::history::{History, Sighting},
     track::{
         SyncOptions,
@@ -83,8 +82,7 @@ fn walks(place: usize, source: &Source) -> Vec<(String, Walk)> {
 fn known_by_host(sightings: &Sightings, source: usize) -> HashMap<String, Vec<&Sighting>> {
     let mut by_host: HashMap<_, Vec<_>> = HashMap::default();
     for (_, held) in sightings.held.range((source, String::new())..(source + 1, String::new())) {
-        let address = Url::parse(&held.sighting.address).ok();
-        if let Some(address) = address.filter(|address| sightings.is_within(source, address)) {
+        if let Ok(address) = Url::parse(&held.sighting.address) {
             by_host.entry(host(&address)).or_default().push(&held.sighting);
         }
     }
@@ -98,10 +96,8 @@ fn recall(
     fresh: bool,
 ) -> Result<()> {
     let mut places: HashMap<String, u32> = HashMap::default();
-    for Sighting { address, shaping, links, footprint, .. } in sightings {
-        let mut footprint: Footprint = serde_json::from_str(footprint).map_err(|cause| {
-            Error::new(Code::Io, format!("The store's entry for {address} is damaged: {cause}."))
-        })?;
+    for sighting @ Sighting { address, shaping, links, .. } in sightings {
+        let mut footprint = footprint(sighting)?;
         // A page that is not sent again must not leave the crawl without its links.
         if fresh || walk.follow && links.is_none() {
             footprint.validators = None;

@@ -12,7 +12,10 @@ use super::{
 use crate::{
     error::Result,
     store::history::{Cause, Changes, Counters, Entry, Failure, History, Run, Sighting, Version},
-    track::naming::{canonical, record_id, section_path},
+    track::{
+        manifest::Format,
+        naming::{canonical, record_id, section_path},
+    },
 };
 
 const MOST_FAILURES: usize = 100;
@@ -21,10 +24,23 @@ const MOST_NOTES: usize = 50;
 /// A run that is ready to commit.
 #[derive(Default)]
 pub struct Settlement {
+    /// The records that a model may yet rewrite, before they join `changes`.
+    pub drafts: Vec<Draft>,
+    pub notes: Vec<String>,
+    /// The name of this run's model.
+    writer: Option<String>,
     changes: Changes,
     counters: Counters,
     failures: Vec<Failure>,
-    notes: Vec<String>,
+}
+
+/// A record as the local extractor writes it.
+pub struct Draft {
+    pub version: Version,
+    /// Not so for JSON, where every character is data.
+    pub is_prose: bool,
+    /// The record as it stands, if its page is unchanged and only its writer is not this run's.
+    pub standing: Option<Version>,
 }
 
 /// A sighting of a record's page, and the place of its source in the manifest.
@@ -36,8 +52,9 @@ impl Settlement {
         seq: i64,
         mut sightings: Sightings,
         mut findings: Findings,
+        writer: Option<String>,
     ) -> Result<Self> {
-        sightings.update(&mut findings);
+        sightings.update(&mut findings)?;
         let manifest = sightings.manifest.clone();
         let mut current = HashMap::default();
         history.compare(&manifest.manifest_id, (0, seq), |pair| {
@@ -48,10 +65,10 @@ impl Settlement {
         for ((source, _), held) in &sightings.held {
             claims.entry(&held.sighting.url).or_default().push((*source, held));
         }
-        let mut settlement = Self::default();
+        let mut settlement = Self { writer, ..Self::default() };
         for (url, rivals) in &claims {
             let earlier = current.remove(*url);
-            let is_listed = rivals.iter().any(|(source, _)| sightings.is_listed(*source, url));
+            let is_listed = rivals.iter().any(|(source, _)| sightings.reach.lists(*source, url));
             let is_twin = folder_of_index(url).is_some_and(|folder| claims.contains_key(folder));
             if earlier.is_some() || is_listed || !is_twin {
                 settlement.judge(&sightings, rivals, earlier);
@@ -86,27 +103,52 @@ impl Settlement {
             self.changes.unconfirmed.extend(earlier.map(|earlier| earlier.url));
             return;
         };
-        let local =
-            |cause| version(&sightings.manifest.manifest_id, &owner.source_id, sighting, cause);
+        let is_prose = owner.extractor != Format::ApiJson;
+        let draft = |cause, standing| {
+            let version =
+                version(&sightings.manifest.manifest_id, &owner.source_id, sighting, cause);
+            Draft { version, is_prose, standing }
+        };
         let Some(earlier) = earlier else {
             self.counters.new += 1;
-            return self.changes.versions.push(local(Cause::Site));
+            return self.drafts.push(draft(Cause::Site, None));
         };
-        let is_reshaped = earlier.shaping != sighting.shaping;
-        let updated = if earlier.hash != sighting.hash {
-            local(if is_reshaped { Cause::Extractor } else { Cause::Site })
+        let (shaping, is_reshaped) = (&sighting.shaping, earlier.shaping != sighting.shaping);
+        if earlier.hash != sighting.hash {
+            self.counters.updated += 1;
+            self.drafts.push(draft(if is_reshaped { Cause::Extractor } else { Cause::Site }, None));
         } else if earlier.source_id != owner.source_id {
-            let (source_id, shaping) = (owner.source_id.clone(), sighting.shaping.clone());
-            Version { source_id, shaping, cause: Cause::Manifest, ..earlier }
+            self.counters.updated += 1;
+            let (source_id, shaping) = (owner.source_id.clone(), shaping.clone());
+            self.changes.versions.push(Version {
+                source_id,
+                shaping,
+                cause: Cause::Manifest,
+                ..earlier
+            });
         } else {
             self.counters.unchanged += 1;
-            self.changes
-                .reshaped
-                .extend(is_reshaped.then(|| (earlier.url, sighting.shaping.clone())));
-            return;
-        };
-        self.counters.updated += 1;
-        self.changes.versions.push(updated);
+            let remade = || Version { shaping: shaping.clone(), ..earlier.clone() };
+            self.changes.remade.extend(is_reshaped.then(remade));
+            if is_prose && earlier.writer != self.writer {
+                self.drafts.push(draft(Cause::Model, Some(earlier)));
+            }
+        }
+    }
+
+    /// An unchanged page's record gives way only to other words from this run's writer.
+    pub fn adopt(&mut self, Draft { version, standing, .. }: Draft) {
+        if let Some(standing) = standing {
+            if version.writer != self.writer {
+                return;
+            }
+            if version.is_like(&standing) {
+                return self.changes.remade.push(version);
+            }
+            self.counters.unchanged -= 1;
+            self.counters.updated += 1;
+        }
+        self.changes.versions.push(version);
     }
 
     pub fn commit(mut self, history: &History, entry: &Entry) -> Result<Run> {
@@ -153,7 +195,6 @@ fn folder_of_index(url: &str) -> Option<&str> {
     url.strip_suffix("/index.html").or_else(|| url.strip_suffix("/index.htm"))
 }
 
-/// A record as the local extractor writes it.
 fn version(manifest_id: &str, source_id: &str, sighting: &Sighting, cause: Cause) -> Version {
     let Sighting { url, title, hash, anchors, shaping, .. } = sighting.clone();
     let section_path = Url::parse(&url).map(|url| section_path(&url)).unwrap_or_default();

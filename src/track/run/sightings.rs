@@ -3,31 +3,31 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
-use url::Url;
 
-use super::ledger::{Findings, Noted, Staged};
+use super::{
+    ledger::{Findings, Noted, Staged},
+    reach::Reach,
+};
 use crate::{
-    crawl::Roots,
-    error::{Error, Result},
+    crawl::Footprint,
+    error::{Code, Error, Result},
     store::history::{Failure, History, Sighting},
-    track::{
-        Manifest,
-        manifest::Source,
-        naming::{canonical, host},
-        unit::Verdict,
-    },
+    track::{Manifest, naming::canonical, unit::Verdict},
 };
 
 /// A source's place in the manifest, and an address as it was requested.
 type Key = (usize, String);
 
+/// The addresses that proved to have no page, each with its canonical form and the proof.
+type Gone = BTreeMap<Key, (String, Error)>;
+
 pub struct Sightings {
     pub manifest: Arc<Manifest>,
+    pub reach: Reach,
     pub held: BTreeMap<Key, Held>,
-    /// Stored ones that no longer hold.
+    /// Those that no longer hold.
     pub forgotten: Vec<Sighting>,
     pub failures: Vec<Failure>,
-    reaches: Vec<Reach>,
 }
 
 pub struct Held {
@@ -44,78 +44,43 @@ pub enum Standing {
     Failed,
 }
 
-/// The addresses that belong to a source.
-struct Reach {
-    listed: HashSet<String>,
-    followed: Roots,
-}
-
-impl Reach {
-    fn of(source: &Source) -> Self {
-        let followed = Roots::new(source.prefixes().filter(|_| source.follows()));
-        Self { listed: source.listed().map(canonical).collect(), followed }
-    }
-
-    fn includes(&self, url: &Url) -> bool {
-        self.listed.contains(&canonical(url)) || self.followed.cover(url)
-    }
-}
-
 impl Sightings {
     /// A page has left the manifest only if no source reaches it, so that renaming or splitting a
     /// source during an outage deletes nothing.
     pub fn load(history: &History, manifest: Arc<Manifest>) -> Result<Self> {
-        let reaches: Vec<_> = manifest.sources.iter().map(Reach::of).collect();
-        let mut by_id = HashMap::default();
-        let mut by_host: HashMap<String, Vec<usize>> = HashMap::default();
-        for (place, source) in manifest.sources.iter().enumerate() {
-            by_id.insert(source.source_id.as_str(), place);
-            for host in source.listed().map(host).collect::<HashSet<_>>() {
-                by_host.entry(host).or_default().push(place);
-            }
-        }
-        let urls = |sighting: &Sighting| {
-            [sighting.address.clone(), sighting.url.clone()]
-                .into_iter()
-                .flat_map(|url| Url::parse(&url))
-        };
+        let reach = Reach::of(&manifest);
+        let ids = manifest.sources.iter().map(|source| source.source_id.as_str());
+        let places: HashMap<_, _> = ids.zip(0..).collect();
         let (mut held, mut forgotten) = (BTreeMap::new(), Vec::new());
         for sighting in history.sightings(&manifest.manifest_id)? {
-            let own = by_id.get(sighting.source_id.as_str()).copied();
-            match own.filter(|&own| urls(&sighting).any(|url| reaches[own].includes(&url))) {
-                Some(own) => {
-                    _ = held.insert((own, sighting.address.clone()), Held::new(sighting, true))
+            let own = places.get(sighting.source_id.as_str());
+            match own.filter(|&&own| reach.includes(own, &sighting.address)) {
+                Some(&own) => {
+                    let key = (own, sighting.address.clone());
+                    held.insert(
+                        key,
+                        Held { sighting, standing: Standing::Unvisited, is_stored: true },
+                    );
                 }
                 None => forgotten.push(sighting),
             }
         }
+        let mut sightings =
+            Self { manifest, reach, held, forgotten: Vec::new(), failures: Vec::new() };
         for orphan in &forgotten {
-            let heir = urls(orphan).find_map(|url| {
-                by_host.get(&host(&url))?.iter().find(|&&place| reaches[place].includes(&url))
-            });
-            if let Some(&heir) = heir {
-                let source_id = manifest.sources[heir].source_id.clone();
-                let inherited = || Held::new(Sighting { source_id, ..orphan.clone() }, false);
-                held.entry((heir, orphan.address.clone())).or_insert_with(inherited);
+            for heir in sightings.reach.sources(&orphan.address) {
+                sightings.inherit((heir, orphan.address.clone()), orphan);
             }
         }
-        Ok(Self { manifest, held, forgotten, failures: Vec::new(), reaches })
+        Ok(Self { forgotten, ..sightings })
     }
 
-    pub fn is_within(&self, source: usize, url: &Url) -> bool {
-        self.reaches[source].includes(url)
-    }
-
-    pub fn is_listed(&self, source: usize, canonical: &str) -> bool {
-        self.reaches[source].listed.contains(canonical)
-    }
-
-    pub fn update(&mut self, findings: &mut Findings) {
-        let mut gone = BTreeMap::new();
+    pub fn update(&mut self, findings: &mut Findings) -> Result<()> {
+        let mut gone = Gone::new();
         for Noted { source, address, verdict } in findings.noted.drain(..) {
             let key = (source, address.to_string());
             match verdict {
-                _ if source >= self.reaches.len() => {}
+                _ if source >= self.manifest.sources.len() => {}
                 Verdict::Read(staged) => self.read(key, *staged),
                 Verdict::Same => self.mark(&key, Standing::Confirmed),
                 Verdict::Gone(error) => _ = gone.insert(key, (canonical(&address), error)),
@@ -125,19 +90,50 @@ impl Sightings {
                 }
             }
         }
+        self.keep_targets(&findings.incomplete, &gone)?;
+        self.forget_disproved(&findings.incomplete, gone);
+        Ok(())
+    }
+
+    /// A page may be known only by a redirect to it. The end of that redirect is no proof against
+    /// the page, so a source that reaches it and was not seen in full keeps it under its own address.
+    fn keep_targets(&mut self, incomplete: &HashSet<usize>, gone: &Gone) -> Result<()> {
+        let in_doubt = self.held.iter().filter(|(key, held)| {
+            held.standing == Standing::Unvisited
+                && (gone.contains_key(key) || !incomplete.contains(&key.0))
+        });
+        let mut targets = Vec::new();
+        for sighting in in_doubt.map(|(_, held)| &held.sighting).chain(&self.forgotten) {
+            let target = footprint(sighting)?.url;
+            if target.as_str() != sighting.address {
+                targets.push((String::from(target), sighting.clone()));
+            }
+        }
+        for (target, sighting) in targets {
+            for heir in
+                self.reach.sources(&target).into_iter().filter(|heir| incomplete.contains(heir))
+            {
+                self.inherit((heir, target.clone()), &sighting);
+            }
+        }
+        Ok(())
+    }
+
+    fn forget_disproved(&mut self, incomplete: &HashSet<usize>, gone: Gone) {
         // A listed page that is gone takes along what its earlier spellings had seen.
         let gone_listed: HashSet<_> = (gone.iter())
             .filter(|((source, _), _)| !self.manifest.sources[*source].follows())
             .map(|((source, _), (url, _))| (*source, url.as_str()))
             .collect();
         let is_disproved = |(key, held): &(Key, Held)| {
-            let is_absent = !findings.incomplete.contains(&key.0)
+            let is_absent = !incomplete.contains(&key.0)
                 || gone_listed.contains(&(key.0, held.sighting.url.as_str()));
             held.standing == Standing::Unvisited && (is_absent || gone.contains_key(key))
         };
         let disproved: BTreeMap<_, _>;
         (disproved, self.held) = std::mem::take(&mut self.held).into_iter().partition(is_disproved);
-        let had_pages: HashSet<_> = disproved.values().map(|held| &held.sighting.url).collect();
+        let lost = disproved.values().map(|held| &held.sighting).chain(&self.forgotten);
+        let had_pages: HashSet<_> = lost.map(|sighting| sighting.url.clone()).collect();
         for (key, (url, error)) in gone {
             // A listed address that never had a page, or has had none since, is a fault to fix.
             if !disproved.contains_key(&key) && !had_pages.contains(&url) {
@@ -147,15 +143,24 @@ impl Sightings {
         self.forgotten.extend(disproved.into_values().map(|held| held.sighting));
     }
 
+    fn inherit(&mut self, key: Key, from: &Sighting) {
+        let (source_id, address) = (self.manifest.sources[key.0].source_id.clone(), key.1.clone());
+        let sighting = Sighting { source_id, address, ..from.clone() };
+        let inherited = Held { sighting, standing: Standing::Unvisited, is_stored: false };
+        self.held.entry(key).or_insert(inherited);
+    }
+
     fn read(&mut self, key: Key, staged: Staged) {
         let earlier = self.held.get(&key);
         let source_id = self.manifest.sources[key.0].source_id.clone();
         let sighting =
             staged.sighting(source_id, key.1.clone(), earlier.map(|held| &held.sighting));
-        if let Some(sighting) = sighting {
-            let is_stored = earlier.is_some_and(|held| held.is_stored && held.sighting == sighting);
+        let Some(sighting) = sighting else { return };
+        let is_stored = earlier.is_some_and(|held| held.is_stored && held.sighting == sighting);
+        let has_moved = earlier.is_some_and(|held| held.sighting.url != sighting.url);
+        let replaced =
             self.held.insert(key, Held { sighting, standing: Standing::Confirmed, is_stored });
-        }
+        self.forgotten.extend(replaced.filter(|_| has_moved).map(|held| held.sighting));
     }
 
     fn mark(&mut self, key: &Key, standing: Standing) {
@@ -170,8 +175,8 @@ impl Sightings {
     }
 }
 
-impl Held {
-    fn new(sighting: Sighting, is_stored: bool) -> Self {
-        Self { sighting, standing: Standing::Unvisited, is_stored }
-    }
+pub fn footprint(Sighting { address, footprint, .. }: &Sighting) -> Result<Footprint> {
+    serde_json::from_str(footprint).map_err(|cause| {
+        Error::new(Code::Io, format!("The store's entry for {address} is damaged: {cause}."))
+    })
 }

@@ -27,6 +27,8 @@ pub struct Notebook {
     follow: bool,
     shaping: String,
     known: HashMap<String, Known>,
+    /// Where the known addresses redirected to.
+    targets: HashSet<String>,
     links: Vec<String>,
     visited: Mutex<HashSet<String>>,
     has_failed: AtomicBool,
@@ -37,14 +39,27 @@ pub struct Notebook {
 impl Notebook {
     /// Takes what the walk knows.
     pub fn new(walk: &mut Walk, shaping: String, found: mpsc::Sender<Finding>) -> Self {
+        let moved = walk.known.iter().filter(|known| known.footprint.url.as_str() != known.address);
+        let targets = moved.map(|known| known.footprint.url.to_string()).collect();
         let known = walk.known.drain(..).map(|known| (known.address.clone(), known)).collect();
         let (source, follow, links) = (walk.source, walk.follow, std::mem::take(&mut walk.links));
         let (visited, has_failed, has_answered) = Default::default();
-        Self { source, follow, shaping, known, links, visited, has_failed, has_answered, found }
+        Self {
+            source,
+            follow,
+            shaping,
+            known,
+            targets,
+            links,
+            visited,
+            has_failed,
+            has_answered,
+            found,
+        }
     }
 
     pub fn knows(&self, address: &str) -> bool {
-        self.known.contains_key(address)
+        self.known.contains_key(address) || self.targets.contains(address)
     }
 
     pub fn has_failed(&self) -> bool {

@@ -1,0 +1,97 @@
+//! Who may use the API: programs on this machine, or those with the token, and never a web page.
+
+use axum::{
+    extract::{Request, State},
+    http::{HeaderMap, HeaderName, StatusCode, header},
+    middleware::Next,
+    response::Response,
+};
+use sha2::{Digest, Sha256};
+use url::Url;
+
+use super::refusal::Refusal;
+use crate::{address::literal_ip, error::Result, options::invalid};
+
+#[derive(Clone)]
+pub struct Guard {
+    /// A digest, so that the time a comparison takes says nothing of the token.
+    token: Option<[u8; 32]>,
+}
+
+impl Guard {
+    pub fn new(token: Option<&str>) -> Result<Self> {
+        let token = token.map(str::trim);
+        if token
+            .is_some_and(|token| token.is_empty() || !token.bytes().all(|b| b.is_ascii_graphic()))
+        {
+            return Err(invalid(
+                "token",
+                "expected ASCII letters, digits and signs, with no spaces",
+            ));
+        }
+        Ok(Self { token: token.map(|token| Sha256::digest(token).into()) })
+    }
+}
+
+pub async fn keep_pages_out(
+    State(guard): State<Guard>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let headers = request.headers();
+    let own =
+        text(headers, header::HOST).and_then(|host| Url::parse(&format!("http://{host}")).ok());
+    // A page whose name has been rebound to loopback sends that name. It cannot know a token.
+    let is_local = own.as_ref().and_then(literal_ip).is_some_and(|ip| ip.is_loopback());
+    if guard.token.is_none() && !is_local {
+        let message =
+            "The Host header must be localhost or a loopback address, unless there is a --token.";
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "FORBIDDEN", message));
+    }
+    let is_own = |origin| own.is_some_and(|own| own.origin().ascii_serialization() == origin);
+    if headers
+        .get(header::ORIGIN)
+        .is_some_and(|origin| !is_own(origin.to_str().unwrap_or_default()))
+    {
+        return Err(Refusal::new(
+            StatusCode::FORBIDDEN,
+            "FORBIDDEN",
+            "Web pages may not use this API.",
+        ));
+    }
+    Ok(next.run(request).await)
+}
+
+pub async fn require_token(
+    State(guard): State<Guard>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let given = text(request.headers(), header::AUTHORIZATION)
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| Sha256::digest(token.trim()).into());
+    if guard.token.is_some() && given != guard.token {
+        let message = "Send the server's token as \"Authorization: Bearer <token>\".";
+        return Err(Refusal::new(StatusCode::UNAUTHORIZED, "UNAUTHORIZED", message));
+    }
+    Ok(next.run(request).await)
+}
+
+/// A form can post other types from any page, without the browser asking first.
+pub fn require_json(headers: &HeaderMap) -> Result<(), Refusal> {
+    let kind = text(headers, header::CONTENT_TYPE).and_then(|kind| kind.parse::<mime::Mime>().ok());
+    if kind.is_none_or(|kind| kind.essence_str() != "application/json") {
+        let message = "Send the body with \"Content-Type: application/json\".";
+        return Err(Refusal::new(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "UNSUPPORTED_CONTENT",
+            message,
+        ));
+    }
+    Ok(())
+}
+
+fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
