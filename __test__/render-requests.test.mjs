@@ -5,6 +5,7 @@ import { once } from 'node:events'
 import net from 'node:net'
 import { text } from 'node:stream/consumers'
 import { describe, test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { crawl, extract } from 'cyte'
 import { app, script, skip } from './support/apps.mjs'
 import { page, redirect, serve, typed } from './support/site.mjs'
@@ -115,6 +116,22 @@ describe("a rendered page's requests", { skip, concurrency: 3 }, () => {
     const { pages } = await crawl(site.url, { delay: 500, timeout: 5, sitemap: false, respectRobots: false })
     assert.match(pages[0].markdown, /All in/)
     assert.ok(site.requests.at(-1).at - site.requests[0].at > 5500)
+  })
+
+  test('are at most six at a time', async (t) => {
+    const open = { now: 0, most: 0 }
+    const site = await serve(t, {
+      '/': app(
+        `await Promise.all([...Array(40).keys()].map((n) => fetch('/data/' + n))); show('<p>All in.</p>')`,
+      ),
+      '*': async () => {
+        open.most = Math.max(open.most, ++open.now)
+        await sleep(100)
+        return String(open.now--)
+      },
+    })
+    assert.match((await extract(site.url)).markdown, /All in/)
+    assert.ok(open.most <= 6, `${open.most} were open`)
   })
 
   test('fetch a shared script once a job, unless it failed', async (t) => {

@@ -55,6 +55,13 @@ describe('rendering', { skip, concurrency: 3 }, () => {
     )
   })
 
+  test('an address that the browser spells its own way, or a page sent as a download, still renders', async (t) => {
+    const site = await serve(t, {
+      '*': { headers: { 'content-disposition': 'attachment' }, body: appPage('Odd') },
+    })
+    assert.equal((await extract(`${site.url}/a|b^c/%7e`)).title, 'Odd')
+  })
+
   test('--render chooses when scripts run', async (t) => {
     const adding = `${page('Static')}<script>document.querySelector('main').append('Added later.')</script>`
     assert.doesNotMatch(await markdownOf(t, { '/': adding }), /Added later/)
@@ -75,6 +82,7 @@ describe('rendering', { skip, concurrency: 3 }, () => {
     'an interval': `show('Loading…'); await new Promise((resolve) => setInterval(resolve, 1200))`,
     'a timer, beneath other content': `show('<p>${LONG_TEXT}</p>'); await sleep(900)`,
     'a poll': `show('Loading…'); for (let n = 0; n < 14; n++) { await fetch('/status'); await sleep(450) }`,
+    'a long timer, beside hidden text': `show('<p style="display: none">${LONG_TEXT}</p>'); await sleep(3500)`,
     'a worker': `await new Promise((resolve) => { new Worker('/worker.js').onmessage = resolve })`,
   })) {
     test(`waits for content that follows ${what}`, async (t) => {
@@ -155,7 +163,7 @@ describe('rendering', { skip, concurrency: 3 }, () => {
 
   test('what one page stores, the next does not see', async (t) => {
     const source = `const marks = [localStorage.a, sessionStorage.a, document.cookie, window.name].filter(Boolean)
-      localStorage.a = sessionStorage.a = window.name = 'mark'; document.cookie = 'a=mark'
+      localStorage.a = sessionStorage.a = window.name = 'mark'; document.cookie = 'a=mark'; onbeforeunload = () => 'Stay'
       show('<p>' + location.pathname + ' found ' + marks.length + ' marks.</p><a href="/1">1</a> <a href="/2">2</a>')`
     const site = await serve(t, { '/': app(source), '/1': app(source), '/2': app(source) })
     const { pages } = await crawl(site.url, { concurrency: 1 })

@@ -46,6 +46,7 @@ export function glance(waitFor: string | null) {
   const UNREAD = ['script', 'style', 'noscript', 'template']
   const CHROME = 'nav, header, footer, aside, button, [role=navigation], [hidden]'
   const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow])'
+  const PROMISE = /^(loading|please wait)\b.{0,20}(\.\.\.|…)$|^loading$/i
   const SEEN = { opacityProperty: true, visibilityProperty: true }
   const roots: ParentNode[] = [document]
   const waiting: [Node, boolean][] = document.body ? [[document.body, true]] : []
@@ -56,6 +57,11 @@ export function glance(waitFor: string | null) {
   const absorb = (text: string) => {
     for (let at = 0; at < text.length; at++) digest = (digest * 31 + text.charCodeAt(at)) | 0
   }
+  const isShown = (text: Node) => {
+    const range = new Range()
+    range.selectNodeContents(text)
+    return range.getClientRects().length > 0
+  }
   absorb(location.href)
   for (let next = waiting.pop(); next; next = waiting.pop()) {
     let [node, isContent] = next
@@ -63,8 +69,9 @@ export function glance(waitFor: string | null) {
       const text = node.nodeValue?.trim() ?? ''
       absorb(text)
       length += text.length
-      if (text && isContent && opening.length < 300) opening += ` ${text.slice(0, 300)}`
-      isBusy ||= isContent && /^(loading|please wait)\b.{0,20}(\.\.\.|…)$|^loading$/i.test(text)
+      if (!text || !isContent) continue
+      if (opening.length < 300 && isShown(node)) opening += ` ${text.slice(0, 300)}`
+      isBusy ||= PROMISE.test(text) && isShown(node)
     } else if (node.nodeType === 1) {
       const element = node as Element
       if (UNREAD.includes(element.localName)) continue

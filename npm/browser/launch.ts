@@ -5,8 +5,28 @@ import { NoBrowser } from './visit.js'
 
 const START_TIMEOUT = 60_000
 
+const DISABLED_FEATURES = [
+  // An address bar for each window, and a new frame or process for each page: a third of all the work.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'RenderDocument',
+  'ProactivelySwapBrowsingInstance',
+  'SpareRendererForSitePerProcess',
+  // This list replaces Playwright's, of which navigation and interception depend on these.
+  'AvoidCorsURLLoaderRestartOnRedirect',
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable',
+  'HttpsUpgrades',
+  'MediaRouter',
+  'OptimizationHints',
+  'PaintHolding',
+  'msForceBrowserSignIn',
+]
+
 /** Playwright's own flags turn off background networking, updates and sync. */
 const FLAGS = [
+  `--disable-features=${DISABLED_FEATURES.join()}`,
   '--disable-gpu',
   '--disable-quic',
   '--host-resolver-rules=MAP * ~NOTFOUND',

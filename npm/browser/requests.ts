@@ -7,7 +7,8 @@ import type { TabResponse, VisitHandle } from './visit.js'
 export interface Route {
   visit: VisitHandle
   frameId: string
-  document: string
+  /** The page's address as the browser spells it, once it has asked for it. */
+  document?: string
   /** The other document that a script went to, which Rust then treats as any redirect. */
   leftFor?: string
 }
@@ -68,7 +69,8 @@ async function respond(
   if (isDocument) {
     // A frame's content is never extracted, and a form is not the page's to submit.
     if (frameId !== route.frameId || method !== 'GET') return null
-    if (url !== route.document.split('#')[0]) route.leftFor ??= url + urlFragment
+    route.document ??= url
+    if (url !== route.document) route.leftFor ??= url + urlFragment
   } else if (!isAsset && (!DATA.includes(resourceType) || isUnseen(request))) return null
   if (route.leftFor) return null
   const parts = postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'))

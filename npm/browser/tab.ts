@@ -12,8 +12,7 @@ const STEP_TIMEOUT = 30_000
 
 export class Tab {
   private route?: Route
-  /** The origin of the page that it showed last. */
-  private origin?: string
+  private cleared?: Promise<void>
   private hasCrashed = false
 
   private constructor(
@@ -50,21 +49,26 @@ export class Tab {
 
   /** Throws if the tab or the browser dies. */
   async show(visit: VisitHandle, plan: Plan): Promise<Ending> {
-    await promptly(() => this.clear())
+    await this.cleared
     const { frameTree } = await promptly(() => this.devtools.send('Page.getFrameTree'))
-    const route: Route = { visit, frameId: frameTree.frame.id, document: plan.url }
+    const route: Route = { visit, frameId: frameTree.frame.id }
     this.route = route
-    this.origin = new URL(plan.url).origin
     visit.begin()
     try {
       return await this.watch(route, plan)
     } finally {
       this.route = undefined
+      // At once, since a page left in a spare tab would go on running. A failure is the next page's to meet.
+      this.cleared = promptly(() => this.clear(new URL(plan.url).origin))
+      this.cleared.catch(() => {})
     }
   }
 
   async close(): Promise<void> {
+    // Chromium forgets a request to close that meets a navigation.
+    const again = setInterval(() => this.devtools.send('Page.close').catch(() => {}), 100)
     await promptly(() => this.context.close()).catch(() => {})
+    clearInterval(again)
   }
 
   private async watch(route: Route, { url, maxBytes, options }: Plan): Promise<Ending> {
@@ -92,13 +96,12 @@ export class Tab {
   }
 
   /** What one page stored must not change the next, or the output would depend on their order. */
-  private async clear(): Promise<void> {
-    if (!this.origin) return
+  private async clear(origin: string): Promise<void> {
     await this.page.evaluate(forget)
     await this.page.goto('about:blank')
     await Promise.all([
       this.context.clearCookies(),
-      this.devtools.send('Storage.clearDataForOrigin', { origin: this.origin, storageTypes: 'all' }),
+      this.devtools.send('Storage.clearDataForOrigin', { origin, storageTypes: 'all' }),
     ])
   }
 }

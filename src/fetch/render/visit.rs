@@ -5,8 +5,11 @@ use std::{
     time::Duration,
 };
 
-use reqwest::{Method, header::HeaderMap};
-use tokio::time::sleep;
+use reqwest::{
+    Method,
+    header::{CONTENT_DISPOSITION, HeaderMap},
+};
+use tokio::{sync::Semaphore, time::sleep};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -22,6 +25,8 @@ use crate::{
 };
 
 const MOST_REQUESTS: u32 = 2000;
+/// As many as a browser opens to one host.
+const MOST_OPEN: usize = 6;
 const TICK: Duration = Duration::from_millis(25);
 /// How long a tab has, after the deadline, to hand over what it shows.
 const GRACE: Duration = Duration::from_secs(5);
@@ -48,6 +53,7 @@ pub struct Visit {
     pub over: CancellationToken,
     fetcher: Arc<Fetcher>,
     document: Arc<Response>,
+    open: Semaphore,
     /// `None` while the visit waits for a tab.
     state: Mutex<Option<State>>,
 }
@@ -70,11 +76,14 @@ struct State {
 impl Visit {
     pub(super) fn new(
         fetcher: Arc<Fetcher>,
-        document: Response,
+        mut document: Response,
         options: RenderOptions,
     ) -> Arc<Self> {
+        // The browser would save the page, not show it.
+        document.headers.remove(CONTENT_DISPOSITION);
+        let open = Semaphore::new(MOST_OPEN);
         let (url, over, state) = (document.url.clone(), CancellationToken::new(), None.into());
-        Arc::new(Self { url, options, over, fetcher, document: document.into(), state })
+        Arc::new(Self { url, options, over, fetcher, document: document.into(), open, state })
     }
 
     pub fn max_bytes(&self) -> usize {
@@ -107,6 +116,7 @@ impl Visit {
         OUR_HEADERS.iter().for_each(|name| drop(headers.remove(*name)));
         let request = Request { method, headers, body, ..Request::get(url, "*/*") };
         let answer = async {
+            let _place = self.open.acquire().await;
             match is_asset && request.method == Method::GET {
                 true => self.fetcher.send_once(&request).await,
                 false => self.fetcher.send(&request).await.map(Arc::new),
