@@ -207,6 +207,9 @@ impl Visit {
             let message = format!("{url} has no content: HTTP 404 Not Found. Check the address.");
             return Err(Error { status: Some(404), ..Error::new(Code::HttpStatus, message) });
         }
+        if is_empty && state.progress.now >= self.fetcher.network.timeout {
+            return Err(self.timeout("it was still empty"));
+        }
         if is_empty {
             let message = format!(
                 "{url} stayed empty after its scripts ran. If its content comes late, pass \
