@@ -1,6 +1,6 @@
 //! The places at which a document can be cut, and how much harm a cut at each would do.
 
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 use super::{
     estimate_tokens,
@@ -45,11 +45,14 @@ pub(super) struct Seams<'a> {
     markdown: &'a str,
     ruler: Ruler<'a>,
     budget: usize,
+    /// An offset, and where the visible text before it ends. Any number of nested parts share one.
+    last_end: Cell<(usize, usize)>,
 }
 
 impl<'a> Seams<'a> {
     pub fn new(markdown: &'a str, budget: usize) -> Self {
-        let mut seams = Self { all: Vec::new(), markdown, ruler: Ruler::new(markdown), budget };
+        let (ruler, last_end) = (Ruler::new(markdown), Cell::default());
+        let mut seams = Self { all: Vec::new(), markdown, ruler, budget, last_end };
         let parts = parts(markdown);
         let mut whole_until = 0;
         for (index, part) in parts.iter().enumerate() {
@@ -88,8 +91,10 @@ impl<'a> Seams<'a> {
     }
 
     fn tokens(&self, range: Range<usize>) -> usize {
-        let visible = self.markdown[range.clone()].trim_ascii_end().len();
-        self.ruler.tokens(range.start..range.start + visible)
+        if !range.is_empty() && self.last_end.get().0 != range.end {
+            self.last_end.set((range.end, self.markdown[..range.end].trim_ascii_end().len()));
+        }
+        self.ruler.tokens(range.start..self.last_end.get().1.min(range.end))
     }
 
     fn before(&self, part: &Part<'a>, previous: Option<&Part>) -> Seam<'a> {
