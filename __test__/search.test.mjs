@@ -88,6 +88,19 @@ test('a word in a title or heading counts for more than one in the text', async 
   )
 })
 
+test('a page that prints the whole site gives way to the pages that it repeats', async (t) => {
+  const folder = scratch(t)
+  const chapter = (n, link) => `## Chapter ${n}\n\nAll about [animal${n}](${link}).\n\n`
+  const book = Array.from({ length: 400 }, (_, n) => chapter(n, `#animal${n}`))
+  fs.writeFileSync(path.join(folder, 'all.md'), book.join(''))
+  fs.writeFileSync(path.join(folder, 'seven.md'), chapter(7, 'animal7.md'))
+
+  const found = async (query) => (await search(query, { folder })).map(({ url }) => path.basename(url))
+
+  assert.deepEqual(await found('animal7'), ['seven.md#chapter-7'])
+  assert.deepEqual(await found('animal8'), ['all.md#chapter-8'])
+})
+
 test('the first search builds the index, which then follows re-crawls', async (t) => {
   const { site, folder, again, find } = await crawled(t)
   assert.deepEqual(indexes(folder), [])

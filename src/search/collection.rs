@@ -12,12 +12,11 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{entry::Document, files, index};
 use crate::{
     error::{Code, Error, Result},
-    store::{CACHE, Folder, STATE, database::from_json},
+    store::{CACHE, Folder, STATE, database::from_json, history},
 };
 
-const SYNC_HISTORY: &str = "history.sqlite";
 /// Where `crawl`, `okf` and `sync` write by default.
-const USUAL_FOLDERS: [&str; 3] = ["cyte", "bundle", ".cyte"];
+const USUAL_FOLDERS: [&str; 3] = ["cyte", "bundle", history::DEFAULT_FOLDER];
 /// A file changed more recently than this may change again within its clock's tick.
 const SETTLED: Duration = Duration::from_millis(50);
 
@@ -52,7 +51,7 @@ impl Collection {
         };
         let root = fs::canonicalize(asked).ok().filter(|root| root.is_dir());
         let root = root.ok_or_else(|| nothing_in(asked.display()))?;
-        if root.join(SYNC_HISTORY).is_file() {
+        if root.join(history::FILE).is_file() {
             return Ok(Self { root, kind: Kind::Sync(None) });
         }
         if let Some(crawl) =
@@ -82,7 +81,7 @@ impl Collection {
     pub fn stamp(&self) -> Option<String> {
         let database = match &self.kind {
             Kind::Crawl { .. } => &format!("{CACHE}/{STATE}"),
-            Kind::Sync(_) => SYNC_HISTORY,
+            Kind::Sync(_) => history::FILE,
             Kind::Files(files) => {
                 let all: String = files.iter().flat_map(|f| [&*f.key, &f.version, "\n"]).collect();
                 return Some(format!("{:x}", xxh3_64(all.as_bytes())));
@@ -118,11 +117,11 @@ impl Collection {
                     })
                     .collect()
             }
-            Kind::Sync(history) => {
+            Kind::Sync(store) => {
                 let flags = OpenFlags::default().difference(OpenFlags::SQLITE_OPEN_CREATE);
-                let opened = Connection::open_with_flags(self.root.join(SYNC_HISTORY), flags)?;
+                let opened = Connection::open_with_flags(self.root.join(history::FILE), flags)?;
                 let mut list =
-                    history.insert(opened).prepare("SELECT key, version FROM current_pages")?;
+                    store.insert(opened).prepare("SELECT key, version FROM current_pages")?;
                 let rows = list
                     .query_map([], |row| Ok(Listed { key: row.get(0)?, version: row.get(1)? }))?;
                 Ok(rows.collect::<Result<_, _>>()?)
@@ -142,14 +141,14 @@ impl Collection {
                     anchors: content.anchors,
                 }))
             }
-            Kind::Sync(Some(history)) => {
+            Kind::Sync(Some(store)) => {
                 const FIND: &str =
                     "SELECT url, title, markdown, anchors FROM current_pages WHERE key = ?";
                 let read = |row: &rusqlite::Row| {
                     let (url, title, markdown) = (row.get(0)?, row.get(1)?, row.get(2)?);
                     Ok(Document { url, title, markdown, anchors: from_json(row, 3)? })
                 };
-                Ok(history.prepare_cached(FIND)?.query_row([&page.key], read).optional()?)
+                Ok(store.prepare_cached(FIND)?.query_row([&page.key], read).optional()?)
             }
             Kind::Files(_) => files::read(&self.root.join(&page.key)),
             _ => Ok(None),

@@ -18,9 +18,11 @@ const FEWEST_CANDIDATES: usize = 100;
 const SAME_PAGE: f64 = 0.35;
 /// The share of its page's next best score that a chunk gains.
 const SUPPORT: f64 = 0.15;
+const CHUNKS_IN_A_BOOK: u32 = 300;
 
 struct Candidate {
     hit: Hit,
+    passage: Passage,
     fragments: Vec<(usize, String)>,
     page_chunks: u32,
 }
@@ -31,8 +33,8 @@ pub(super) fn best_hits(index: &Connection, words: &str, limit: usize) -> Result
     let snapshot = index.unchecked_transaction()?;
     let ids = candidates(&snapshot, &mut query, FEWEST_CANDIDATES.max(2 * limit))?;
     let mut found = ids.into_iter().map(|id| load(&snapshot, id)).collect::<Result<Vec<_>>>()?;
-    for Candidate { hit, .. } in &mut found {
-        hit.score = query.score(&Passage::new(&hit.title, &hit.heading_path, &hit.text), analyzer);
+    for Candidate { hit, passage, .. } in &mut found {
+        hit.score = query.score(passage, analyzer);
     }
     drop_copies(&mut found);
     weigh_pages(&mut found);
@@ -46,16 +48,29 @@ fn load(index: &Connection, id: i64) -> Result<Candidate> {
     let read = |row: &rusqlite::Row| {
         let (url, title, text) = (row.get(0)?, row.get(1)?, row.get(3)?);
         let hit = Hit { url, title, heading_path: from_json(row, 2)?, text, score: 0.0 };
-        Ok(Candidate { hit, fragments: from_json(row, 4)?, page_chunks: row.get(5)? })
+        let passage = Passage::new(&hit.title, &hit.heading_path, &hit.text);
+        Ok(Candidate { hit, passage, fragments: from_json(row, 4)?, page_chunks: row.get(5)? })
     };
     Ok(index.prepare_cached(FIND)?.query_row([id], read)?)
 }
 
-/// Of chunks with one text, keeps that of the shortest page: the others print a whole book.
+/// Of chunks that read the same, keeps that of the shortest page. A far longer page that repeats
+/// another is a whole book made for printing, so its other chunks count for less too.
 fn drop_copies(found: &mut Vec<Candidate>) {
     found.sort_by(|a, b| (a.page_chunks, &a.hit.url).cmp(&(b.page_chunks, &b.hit.url)));
-    let mut seen = HashSet::new();
-    found.retain(|candidate| seen.insert(candidate.hit.text.clone()));
+    let (mut originals, mut books) = (HashMap::new(), HashSet::new());
+    found.retain(|Candidate { hit, passage, page_chunks, .. }| {
+        let Some(original) = originals.get(&passage.body) else {
+            return originals.insert(passage.body.clone(), *page_chunks).is_none();
+        };
+        if *page_chunks >= original * 10 && *page_chunks >= CHUNKS_IN_A_BOOK {
+            books.insert(hit.url.clone());
+        }
+        false
+    });
+    for copy in found.iter_mut().filter(|candidate| books.contains(&candidate.hit.url)) {
+        copy.hit.score /= 2.0;
+    }
 }
 
 fn weigh_pages(found: &mut [Candidate]) {

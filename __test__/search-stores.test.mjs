@@ -1,0 +1,47 @@
+// Search over what `okf` and `sync` leave.
+import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import path from 'node:path'
+import { test } from 'node:test'
+import { okf, search, sync } from 'cyte'
+import { scratch } from './support/files.mjs'
+import { serveManual } from './support/manual.mjs'
+import { page } from './support/site.mjs'
+
+const finder = (site, folder) => async (query) =>
+  (await search(query, { folder })).map(({ url }) => url.replace(site.url, ''))
+
+test('a bundle is searched, with its cache or as git would give it', async (t) => {
+  const [site, folder] = [await serveManual(t), scratch(t)]
+  const find = finder(site, folder)
+  await okf(site.url, { output: folder, delay: 0 })
+
+  assert.deepEqual(await find('snapshot'), ['/long#undo'])
+  fs.rmSync(path.join(folder, '.cache'), { recursive: true })
+  assert.deepEqual(await find('snapshot'), ['/long#rolling-back'])
+  assert.deepEqual(await find('acme'), ['/'])
+})
+
+test('a sync store is searched as of its last run', async (t) => {
+  const [site, store] = [await serveManual(t), scratch(t)]
+  const find = finder(site, store)
+  const source = {
+    source_id: 'docs',
+    seed_url: site.url,
+    allowed_prefixes: [site.url],
+    extractor: 'html_main',
+    priority_tier: 0,
+    follow: true,
+  }
+  const run = () => sync({ manifest_id: 'acme', revision: 1, sources: [source] }, { store })
+  await run()
+  assert.deepEqual(await find('hooks'), ['/commits#hooks'])
+
+  site.routes['/commits'] = page('Commits', [], '<p>Signatures are checked now.</p>')
+  site.routes['/zh'] = { status: 410 }
+  site.routes['/long'] = { status: 403 }
+  await run()
+
+  const found = await Promise.all(['hooks', 'signature', '代理', 'snapshot'].map(find))
+  assert.deepEqual(found, [[], ['/commits'], [], ['/long#undo']])
+})
