@@ -42,6 +42,13 @@ export function startMeasured(args, options) {
   return { child, ended }
 }
 
+/** How long a call in this process takes, as `{ms, value}`. */
+export async function timed(call) {
+  const began = performance.now()
+  const value = await call()
+  return { ms: performance.now() - began, value }
+}
+
 /** The quickest of several measurements. */
 export async function best(rounds, measureOnce) {
   const results = []

@@ -14,9 +14,11 @@ export const ROOTS = {
   python: () => fromDebian('python3.11-doc', 'python3.11/html'),
   postgresql: () => fromDebian('postgresql-doc-15', '/html'),
   rust: rustDocs,
+  sqlite: () => path.dirname(fromDebian('sqlite3-doc', 'sqlite3/index.html')),
+  java: () => path.dirname(fromDebian('openjdk-17-doc', 'api/index.html')),
 }
 
-/** `name` is python, postgresql or rust. */
+/** `name` is a key of `ROOTS`. */
 export const debianSite = (name) => serveFolder(ROOTS[name]())
 
 /** A site of so many pages, about 5 KB each: `/index.html` is page 0, and page N is `/p/N.html`. */

@@ -19,7 +19,10 @@ function section(title, text) {
     if (given.has(key)) repeated.push(`"${block.split(':')[0]}" as for \`${given.get(key)}\``)
     return !given.has(key) && given.set(key, title)
   }
-  const blocks = text.trim().split('\n\n').filter((block) => !/^\S.*:\n +-/.test(block) || block.startsWith('Options') || isNew(block))
+  const blocks = text
+    .trim()
+    .split('\n\n')
+    .filter((block) => !/^\S.*:\n +-/.test(block) || block.startsWith('Options') || isNew(block))
   return `## ${title}\n\n\`\`\`\n${blocks.join('\n\n')}\n\`\`\`\n${repeated.length > 0 ? `\nAlso: ${repeated.join(', ')}.\n` : ''}`
 }
 
