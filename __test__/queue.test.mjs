@@ -152,6 +152,24 @@ describe('a queue', { skip, concurrency: 3 }, () => {
     assert.match((await outcome(store)).records[0].content, /All about Rendered/)
   })
 
+  test('serves cyte serve too', async (t) => {
+    const [queue, { manifest }, { cwd }] = [await redis(t), await fleet(t, 2), tracker(t)]
+    const helper = await worker(t, queue)
+    const server = background(t, ['serve', '--port', '0', '--allow-private', '--queue', queue.url], { cwd })
+    await server.says(/http:\S+\d/)
+    const [base] = /http:\S+\d/.exec(server.output.stderr)
+    for (const expected of [{ new: 8 }, { unchanged: 8 }]) {
+      const request = {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(manifest),
+      }
+      assert.deepEqual(counts(await (await fetch(`${base}/api/crawls`, request)).json()), expected)
+    }
+    await helper.says(/(Finished.*\n){4}/)
+    await until(() => queue.leftovers().length === 0)
+  })
+
   test('that cannot be used is named at once, without its password, and no run is made', async (t) => {
     const [queue, store, { manifest }] = [
       await redis(t, '--requirepass', 'right'),

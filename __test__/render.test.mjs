@@ -189,9 +189,10 @@ describe('rendering', { skip, concurrency: 3 }, () => {
     [
       'never gets its data',
       `await fetch('/silent')`,
-      { timeout: 2 },
+      { timeout: 8 },
       { code: 'TIMEOUT', message: /\/silent/ },
     ],
+    ['is empty at the deadline', '', { timeout: 2 }, { code: 'TIMEOUT' }],
     ['spins for ever', 'for (;;);', { timeout: 2 }, { code: 'TIMEOUT', message: /its scripts/ }],
     ['grows too large', `show('word '.repeat(5000))`, { maxBytes: 9000 }, { code: 'TOO_LARGE' }],
   ]) {
