@@ -8,9 +8,12 @@ const LONGEST_HOLD = 20
 /** How much memory may grow after the first third of the calls, by when the heap has found its size. */
 const MOST_GROWTH = 1.1
 
-async function manyCalls(mode, url, calls) {
+/** V8 enlarges its young generation in steps as a program runs, which would pass for a leak. */
+const FIXED_NURSERY = ['--min-semi-space-size=16', '--max-semi-space-size=16']
+
+async function manyCalls(mode, url, calls, flags = []) {
   const script = fileURLToPath(new URL('./support/many-calls.mjs', import.meta.url))
-  return JSON.parse((await measure([script, mode, url, String(calls)])).stdout)
+  return JSON.parse((await measure([...flags, script, mode, url, String(calls)])).stdout)
 }
 
 export default async function () {
@@ -33,7 +36,7 @@ export default async function () {
     })),
   )
 
-  const { megabytes, ms } = await manyCalls('stream', small.url, 100_000)
+  const { megabytes, ms } = await manyCalls('stream', small.url, 100_000, FIXED_NURSERY)
   const after = (tenths) => `${Math.round(megabytes[tenths - 1])} MB`
   table([
     {
