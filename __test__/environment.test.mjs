@@ -60,3 +60,21 @@ test('.env cannot name a program to run', async (t) => {
   const { stderr } = await cyte([site.url], { cwd: folderWith(t, 'CYTE_BROWSER=./program') })
   assert.match(stderr, /CYTE_BROWSER in \.env is not used/)
 })
+
+test('a secret from the environment never goes to an origin that only .env names', async (t) => {
+  const site = await serve(t, { '/': page('Home') })
+  const cwd = folderWith(t, `CYTE_CREDENTIALS_FOR=${site.url}`)
+  const source = {
+    source_id: 's',
+    seed_url: site.url,
+    allowed_prefixes: [],
+    extractor: 'html_main',
+    priority_tier: 0,
+  }
+  fs.writeFileSync(
+    path.join(cwd, 'm.json'),
+    JSON.stringify({ manifest_id: 'm', revision: 1, sources: [source] }),
+  )
+  await cyte(['sync', 'm.json'], { cwd, env: { CYTE_HEADER: 'X-Key: real' } })
+  assert.deepEqual([site.hits('/'), site.requests.filter(({ headers }) => headers['x-key'])], [1, []])
+})

@@ -63,7 +63,7 @@ test('the packed tarball works with no install script', async (t) => {
   })
 })
 
-test('index.d.ts is what `npm run types` makes', async () => {
+test('index.d.ts is what `npm run generate` makes', async () => {
   const made = await run(process.execPath, ['npm/scripts/types.mjs', '--print'], root)
   assert.equal(fs.readFileSync(path.join(root, 'index.d.ts'), 'utf8'), made)
 })

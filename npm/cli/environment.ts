@@ -13,6 +13,7 @@ const SECRET = /^(CYTE_(API_KEY|HEADER|COOKIE)|(AZURE_)?OPENAI_API_KEY)$/i
 const DESTINATIONS: Record<string, RegExp> = {
   baseUrl: /^((CYTE|OPENAI)_BASE_URL|AZURE_OPENAI_ENDPOINT)$/i,
   proxy: /^(CYTE|HTTPS?|ALL)_PROXY$/i,
+  credentialsFor: /^CYTE_CREDENTIALS_FOR$/i,
 }
 
 export function applyEnvironment(command: Command): void {
@@ -65,7 +66,9 @@ function adoptDotEnv(command: Command): void {
 /** The real variables whose secrets this command would send by way of the option `key`. */
 function secretsFor(command: Command, key: string, real: string[]): string[] {
   const has = (key: string) => command.options.some((option) => option.attributeName() === key)
-  const isSent = (name: string) => (/KEY$/i.test(name) ? has('baseUrl') : key === 'proxy')
+  const routeOf = (secret: string) => (/KEY$/i.test(secret) ? 'baseUrl' : 'credentialsFor')
+  const isSent = (secret: string) =>
+    key === 'proxy' ? routeOf(secret) !== 'baseUrl' || has('baseUrl') : key === routeOf(secret) && has(key)
   return real.filter((name) => SECRET.test(name) && isSent(name))
 }
 

@@ -1,4 +1,4 @@
-// The public API. index.d.ts is made from these modules' declarations, by `npm run types`.
+// The public API. index.d.ts is made from these modules' declarations, by `npm run generate`.
 export * from './control.js'
 export * from './crawl.js'
 export * from './error.js'

@@ -84,7 +84,7 @@ function optionsDeclaration(name, schema, all) {
 
 const { options, results } = JSON.parse(addon().allSchemas())
 const text = `${[
-  '// Made by `npm run types`, from npm/lib and the Rust structs. Edit those, not this.',
+  '// Made by `npm run generate`, from npm/lib and the Rust structs. Edit those, not this.',
   ...functions(),
   ...Object.entries(options).map(([name, schema]) => optionsDeclaration(name, schema, options)),
   ...Object.entries(results).map(([name, schema]) => declaration(name, schema)),
