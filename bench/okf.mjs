@@ -1,4 +1,5 @@
 // A bundle with no model against a plain crawl, both through the command, and the map at 5,000 nodes.
+import fs from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { chromium } from 'playwright-core'
@@ -16,11 +17,11 @@ const run = (command, url, output) =>
 
 /** The two take turns, so that a busy moment falls on both. */
 async function compare(name, { url, close }, rounds) {
-  const best = {}
+  const [best, folder] = [{}, scratch()]
   let output
   for (let round = 0; round < rounds; round++) {
     for (const command of ['crawl', 'okf']) {
-      output = scratch()
+      output = fs.mkdtempSync(path.join(folder, command))
       const result = await run(command, url, output)
       if (!(best[command]?.ms < result.ms)) best[command] = result
     }

@@ -21,6 +21,8 @@ use crate::{
 /// From the strictest down. The last sends no `response_format`.
 const FORMATS: [&str; 3] = ["json_schema", "json_object", "text"];
 const RETRIES: u8 = 3;
+/// A rate limit, or a model that is still loading, takes longer to pass.
+const RETRIES_WHEN_BUSY: u8 = 5;
 /// A server that says how long to wait is at work, and deserves more patience.
 const RETRIES_AS_ASKED: u8 = 10;
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
@@ -126,12 +128,14 @@ impl Client {
             }
             match self.send(request).await {
                 Ok(answer) if retry::is_passing(answer.status) && !answer.is_out_of_credit() => {
+                    let is_busy = matches!(answer.status.as_u16(), 429 | 503);
+                    let most = if is_busy { RETRIES_WHEN_BUSY } else { RETRIES };
                     match answer.wait_asked_for() {
                         Some(wait) if wait <= LONGEST_WAIT && retries < RETRIES_AS_ASKED => {
                             let mut not_before = self.not_before.lock().unwrap();
                             *not_before = (Instant::now() + wait).max(*not_before);
                         }
-                        None if retries < RETRIES => sleep(retry::backoff(retries)).await,
+                        None if retries < most => sleep(retry::backoff(retries)).await,
                         _ => return Ok(answer),
                     }
                 }

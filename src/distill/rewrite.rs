@@ -287,6 +287,7 @@ mod tests {
             ("(L1)", "(https://b.test)"),
             ("## Limits", "## Bounds"),
             ("30", "300"),
+            ("servers expose", "servers don’t expose"),
             (", with 30 retries", ""),
             ("calling.", "calling. <script>"),
             ("calling.", "calling. See https://b.test"),

@@ -48,7 +48,16 @@ pub fn compare(old: &str, new: &str) -> Result<(), Flaw> {
     if !old_figures.is_subset(&new_figures) || shared * 3 < old_words.len() * 2 {
         return Err(DROPPED);
     }
-    Ok(())
+    if denials(old) == denials(new) { Ok(()) } else { Err("added or lost a negation") }
+}
+
+/// A lost "not" is the smallest edit that reverses a fact. Only English is checked.
+fn denials(text: &str) -> usize {
+    let text = text.to_lowercase().replace('’', "'");
+    let words = text.split(|c: char| !c.is_alphabetic() && c != '\'');
+    words
+        .filter(|word| matches!(*word, "no" | "not" | "never" | "cannot") || word.ends_with("n't"))
+        .count()
 }
 
 fn figures(text: &str) -> impl Iterator<Item = &str> {

@@ -15,7 +15,7 @@ use super::{
     chrome::{self, Chrome},
     concept::{self, Concept, Writer, Written},
     gather::Gathered,
-    index, layout,
+    index, labels, layout,
     links::Links,
     log::{self, Changes},
     manifest::{self, Entry, Manifest, Stats},
@@ -43,15 +43,11 @@ pub fn write(workspace: &Workspace, mut gathered: Gathered, libraries: &str) -> 
     clear_the_way(workspace, &roster, &files, &ownership)?;
 
     let chrome = site_chrome(workspace, concepts);
-    let mut blurbs = HashMap::default();
-    for blurb in concepts.iter().flat_map(|concept| concept.sketch.blurbs) {
-        *blurbs.entry(blurb).or_default() += 1;
-    }
     let writer = Writer {
         workspace,
         links: links(workspace, concepts, &gathered.doubles)?,
         chrome: &chrome,
-        blurbs,
+        site_blurbs: labels::site_blurbs(concepts.iter().map(|concept| &concept.sketch)),
         earlier_paths: &earlier_paths,
         start: site.as_str(),
         now: &now,

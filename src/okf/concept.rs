@@ -2,7 +2,7 @@
 
 use std::{fs, ops::Range};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
@@ -24,8 +24,6 @@ use crate::{
 
 pub const TYPE: &str = "Web Page";
 const PRODUCER: &str = concat!("cyte/", env!("CARGO_PKG_VERSION"));
-/// A description or keywords that so many pages share are the site's, and say nothing of a page.
-const SITE_WIDE: usize = 3;
 
 /// A page with its place in the bundle.
 pub struct Concept<'a> {
@@ -46,8 +44,7 @@ pub struct Writer<'a> {
     pub workspace: &'a Workspace,
     pub links: Links<'a>,
     pub chrome: &'a [Chrome],
-    /// How many pages have each of `Sketch::blurbs`.
-    pub blurbs: HashMap<u64, usize>,
+    pub site_blurbs: HashSet<u64>,
     pub earlier_paths: &'a HashMap<&'a str, &'a Entry>,
     pub start: &'a str,
     pub now: &'a str,
@@ -116,7 +113,7 @@ impl Writer<'_> {
                 sketch,
                 &content,
                 &body,
-                sketch.blurbs.map(|blurb| self.blurbs[&blurb] < SITE_WIDE),
+                sketch.blurbs.map(|blurb| !self.site_blurbs.contains(&blurb)),
             )
         };
         let labels = distilled.as_ref().map_or_else(local, |distilled| distilled.labels.clone());
@@ -145,12 +142,17 @@ impl Writer<'_> {
             generated: Generated { by: &stamp.by, at: &stamp.timestamp },
             sources: self.workspace.options.citations.then_some([source]),
         };
-        let yaml = serde_saphyr::to_string(&frontmatter).map_err(|cause| {
-            Error::new(
-                Code::Internal,
-                format!("Cannot write the frontmatter of {resource}: {cause}. Please report it."),
-            )
-        })?;
+        // A field to a line suits grep and diffs.
+        let unfolded = serde_saphyr::ser_options! { prefer_block_scalars: false };
+        let yaml =
+            serde_saphyr::to_string_with_options(&frontmatter, unfolded).map_err(|cause| {
+                Error::new(
+                    Code::Internal,
+                    format!(
+                        "Cannot write the frontmatter of {resource}: {cause}. Please report it."
+                    ),
+                )
+            })?;
         Ok(format!("---\n{yaml}---\n\n"))
     }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::sketch::Sketch;
@@ -32,6 +33,15 @@ pub struct Labels {
     pub title: String,
     pub description: String,
     pub tags: Vec<String>,
+}
+
+/// The `Sketch::blurbs` that three pages share, and a tenth of all: those say nothing of a page.
+pub fn site_blurbs<'a>(pages: impl ExactSizeIterator<Item = &'a Sketch>) -> HashSet<u64> {
+    let (fewest, mut counts) = (3.max(pages.len() / 10), HashMap::<u64, usize>::default());
+    for blurb in pages.flat_map(|page| page.blurbs) {
+        *counts.entry(blurb).or_default() += 1;
+    }
+    counts.into_iter().filter(|&(_, count)| count >= fewest).map(|(blurb, _)| blurb).collect()
 }
 
 /// `body` is the Markdown less its chrome. `is_own` says whether the page's description, and its

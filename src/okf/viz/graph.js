@@ -14,8 +14,10 @@ globalThis.graph = (() => {
     '#6f7fd6',
   ]
   const OTHER_COLOUR = '#8793a6'
-  /** More edges than this only darken the picture. A selected page shows all of its own. */
-  const mostEdges = () => Math.max(3000, 2 * nodes.length)
+  /** More edges, in all or at one node, only darken the picture. A selected page shows all of its own. */
+  const [MOST_EDGES, MOST_AT_A_NODE] = [3000, 60]
+  /** A node keeps so many however many the map has, or it would float free. */
+  const FEWEST_AT_A_NODE = 3
 
   const { site, type, nodes } = JSON.parse(document.getElementById('data').textContent)
   for (const [index, node] of nodes.entries()) {
@@ -64,7 +66,16 @@ globalThis.graph = (() => {
       return node.links.filter((to) => to.index > node.index || !mutual.has(to)).map((to) => [node, to])
     })
     const weight = ([from, to]) => from.degree * to.degree
-    return edges.sort((a, b) => weight(a) - weight(b)).slice(0, mostEdges())
+    if (edges.length <= MOST_EDGES) return edges
+    const taken = nodes.map(() => 0)
+    const isWanted = ([from, to], rank) => {
+      const counts = [taken[from.index], taken[to.index]]
+      const hasRoom = rank < MOST_EDGES || Math.min(...counts) < FEWEST_AT_A_NODE
+      if (!hasRoom || Math.max(...counts) >= MOST_AT_A_NODE) return false
+      for (const { index } of [from, to]) taken[index]++
+      return true
+    }
+    return edges.sort((a, b) => weight(a) - weight(b)).filter(isWanted)
   }
 
   const byRank = [...nodes].sort((a, b) => b.backlinks.length - a.backlinks.length)

@@ -1,7 +1,7 @@
 // Runs in a worker, so that laying out a large site never holds up the page.
 const TICKS = 160
 const REPORT_MS = 120
-const SPACING = 13
+const SPACING = 11
 
 self.onmessage = ({ data: { nodes, links, sizes } }) => {
   // Each section gathers round a point of its own, with room for its size.
@@ -27,7 +27,7 @@ self.onmessage = ({ data: { nodes, links, sizes } }) => {
     .forceSimulation(nodes)
     .alphaDecay(1 - 0.005 ** (1 / TICKS))
     .force('links', d3.forceLink(links).distance(36).strength(pull))
-    .force('charge', d3.forceManyBody().strength(-34).theta(1.2).distanceMax(260))
+    .force('charge', d3.forceManyBody().strength(-20).theta(1.1))
     .force('x', d3.forceX(({ section }) => homes[section].x).strength(0.1))
     .force('y', d3.forceY(({ section }) => homes[section].y).strength(0.1))
     .stop()
