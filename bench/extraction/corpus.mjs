@@ -1,0 +1,33 @@
+// Pages whose main content is labelled, and the word F1 of Markdown against those labels.
+import fs from 'node:fs'
+import path from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import { overlap, readMarkdown, words } from '../../__test__/support/markdown.mjs'
+
+/** The `{id, url, kind, html, text}` lines of every .jsonl.gz file in a folder. */
+export function readCorpus(folder) {
+  const files = fs
+    .readdirSync(folder)
+    .filter((name) => name.endsWith('.jsonl.gz'))
+    .sort()
+  const lines = (name) =>
+    String(gunzipSync(fs.readFileSync(path.join(folder, name))))
+      .trimEnd()
+      .split('\n')
+  return files.flatMap(lines).map((line) => JSON.parse(line))
+}
+
+/** Averaged over all pages, and over those of each kind. */
+export function meanF1(pages, markdowns) {
+  const scores = pages.map(({ kind, text }, i) => {
+    const [got, want] = [words(readMarkdown(markdowns[i]).text), words(text)]
+    const total = got.length + want.length
+    return { kind, f1: total ? (2 * overlap(got, want)) / total : 1 }
+  })
+  const mean = (list) => list.reduce((sum, { f1 }) => sum + f1, 0) / list.length
+  const ofKind = (kind) => [kind, mean(scores.filter((score) => score.kind === kind))]
+  return {
+    f1: mean(scores),
+    kinds: Object.fromEntries([...new Set(pages.map(({ kind }) => kind))].sort().map(ofKind)),
+  }
+}
