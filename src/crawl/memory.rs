@@ -9,8 +9,14 @@ use crate::{
     store::Content,
 };
 
-/// Its methods may wait for the disk. Keys are addresses as they were requested.
+/// Keys are addresses as they were requested.
 pub trait Memory: Send + Sync {
+    /// Whether its methods may wait, as for the disk. If not, they are spared a change of thread,
+    /// which costs as much as an unchanged page's request.
+    fn may_wait(&self) -> bool {
+        true
+    }
+
     fn recall(&self, source: &str) -> Result<Option<Recollection>>;
 
     /// Called as soon as a request has ended, before its outcome is reported or judged a duplicate.
