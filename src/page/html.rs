@@ -1,5 +1,7 @@
 //! The path of an HTML page: parse, select, write.
 
+use url::Url;
+
 use super::{
     Extraction, Extractor, Page, Source, content,
     dom::{Document, MAX_NODES, Node, Reason},
@@ -8,18 +10,30 @@ use super::{
     metadata::{self, Head, JsonLd},
     obstacle,
 };
-use crate::error::{Code, Error, Result};
+use crate::{
+    address::same_site,
+    error::{Code, Error, Result},
+};
 
 impl Extractor {
     pub(super) fn read_html(&self, html: &str, source: Source) -> Result<Extraction> {
         let document = parse(html, self.select.is_some() || self.remove.is_some(), source)?;
         let (body, url) = (document.body(), source.url);
-        let head = Head::read(document.root());
+        let head = Head::read(&document);
         let json_ld = JsonLd::read(&head.json_ld);
         let mut resolver = Resolver::new(url, head.base);
-        let links = links::collect(document.root(), &mut resolver);
+        let selected = self.select.as_ref().map(|selector| outermost(selector.find(&document)));
+        for node in self.remove.iter().flat_map(|selector| selector.find(&document)) {
+            node.drop_as(Reason::Removed);
+        }
+        let links = match (self.options.narrows_links, &selected) {
+            (true, Some(roots)) => links::collect(roots, Node::is_kept, &mut resolver),
+            (narrows, _) => {
+                links::collect(&[document.root()], |node| !narrows || node.is_kept(), &mut resolver)
+            }
+        };
 
-        content::drop_unseen(body);
+        content::drop_unseen(body, self.options.full || selected.is_some());
         let stand_in =
             json_ld.body.as_deref().filter(|text| self.select.is_none() && is_thin(body, text));
         let stand_in = stand_in.map(|text| parse(&as_html(text), false, source)).transpose()?;
@@ -27,7 +41,12 @@ impl Extractor {
             obstacle::find(html, body, &head, source.subject()).filter(|_| stand_in.is_none());
         let refresh =
             head.refresh().and_then(|href| resolver.url(href)).filter(|target| Some(target) != url);
-        let roots = self.choose(&document, &head, &json_ld);
+        match &selected {
+            Some(roots) => content::keep_only(body, roots),
+            None if self.options.full => {}
+            None => content::select(body, &head, &json_ld, url, self.model),
+        }
+        let roots = selected.unwrap_or_else(|| vec![document.root()]);
         if let (Some(selector), [], None, None) = (&self.select, &roots[..], &obstacle, &refresh) {
             let message = format!(
                 "Nothing in {} matches the selector {:?}. Check it against the page's HTML, or leave it out.",
@@ -48,7 +67,9 @@ impl Extractor {
             ..Page::default()
         };
         let urls = |hrefs: &[&str]| hrefs.iter().filter_map(|href| resolver.url(href)).collect();
-        let (feeds, frames) = (urls(&head.feeds), urls(&head.frames));
+        let (feeds, mut frames): (Vec<Url>, Vec<Url>) = (urls(&head.feeds), urls(&head.frames));
+        let is_own = |frame: &Url| url.is_some_and(|url| same_site(url, frame));
+        frames.extend(head.inline_frames.iter().filter_map(|src| resolver.url(src)).filter(is_own));
 
         let roots = stand_in.as_ref().map_or(roots, |stand_in| vec![stand_in.body()]);
         let mut writer =
@@ -68,25 +89,11 @@ impl Extractor {
             anchors,
         })
     }
+}
 
-    /// Drops what the options and the page's markup leave out, and returns the elements to write.
-    fn choose<'a>(&self, document: &'a Document, head: &Head, json_ld: &JsonLd) -> Vec<Node<'a>> {
-        let body = document.body();
-        for node in self.remove.iter().flat_map(|selector| selector.find(document)) {
-            node.restore();
-            node.drop_as(Reason::Removed);
-        }
-        let Some(selector) = &self.select else {
-            if !self.options.full {
-                content::select(body, head, json_ld);
-            }
-            return vec![document.root()];
-        };
-        let mut roots = selector.find(document);
-        roots.dedup_by(|inner, outer| outer.contains(*inner));
-        content::keep_only(body, &roots);
-        roots
-    }
+fn outermost(mut nodes: Vec<Node>) -> Vec<Node> {
+    nodes.dedup_by(|inner, outer| outer.contains(*inner));
+    nodes
 }
 
 fn parse(html: &str, for_selectors: bool, source: Source) -> Result<Document> {

@@ -11,6 +11,8 @@ mod obstacle;
 pub mod outline;
 mod plain;
 mod text;
+#[cfg(feature = "training")]
+mod training;
 mod types;
 
 use sha2::{Digest, Sha256};
@@ -47,6 +49,7 @@ pub struct Extractor {
     select: Option<Selector>,
     remove: Option<Selector>,
     style: Style,
+    model: content::Model<'static>,
 }
 
 impl Extractor {
@@ -60,6 +63,7 @@ impl Extractor {
             remove: selector("remove", &options.remove)?,
             style: Style { links: options.links, images: options.images, anchors: false },
             options: options.clone(),
+            model: content::MODEL,
         })
     }
 

@@ -98,7 +98,8 @@ pub fn find(html: &str, body: Node, head: &Head, subject: &str) -> Option<Error>
 }
 
 fn is_read(node: Node) -> bool {
-    node.is_kept() && !matches!(node.tag(), Tag::Nav | Tag::Footer)
+    node.dropped().is_none_or(|reason| reason == Reason::Removed)
+        && !matches!(node.tag(), Tag::Nav | Tag::Footer)
 }
 
 fn is_bot_check(html: &str, body: Node, head: &Head) -> bool {
@@ -125,10 +126,21 @@ fn is_bot_check(html: &str, body: Node, head: &Head) -> bool {
 
 fn is_shell(body: Node, head: &Head) -> bool {
     const PLACEHOLDER: u32 = 40;
-    if !head.has_scripts || head.refresh().is_some() || !head.frames.is_empty() {
+    if head.refresh().is_some() || !head.frames.is_empty() {
         return false;
     }
     let text = body.text_where(usize::MAX, |node| is_read(node) && node.tag() != Tag::Header);
+    let is_blank = text.is_empty()
+        && !body.kept().any(|node| {
+            matches!(node.tag(), Tag::Img | Tag::A)
+                && !node.parent().is_some_and(|parent| parent.tag() == Tag::Noscript)
+        });
+    // A page that was saved without its scripts still has the empty elements that they would fill.
+    if !head.has_scripts {
+        return is_blank
+            && body.size() == 0
+            && body.descendants().any(|node| node.tag() == Tag::Div || node.name().contains('-'));
+    }
     let is_waiting =
         text.len() as u32 <= PLACEHOLDER && mentions(&text, &["loading", "please wait", "加载"]);
     let asks_for_scripts = mentions(
@@ -152,10 +164,9 @@ fn is_shell(body: Node, head: &Head) -> bool {
             && node.prose_size() > 0
             && !node.ancestors().take(8).any(|above| !is_read(above))
     });
-    let is_blank =
-        text.is_empty() && !body.kept().any(|node| matches!(node.tag(), Tag::Img | Tag::A));
-    is_blank
-        || is_waiting
+
+    (is_blank && !body.descendants().any(|node| matches!(node.tag(), Tag::Video | Tag::Audio)))
+        || (is_waiting && !(has_own_content && body.holds(Holds::HEADING)))
         || (asks_for_scripts && !body.holds(Holds::PRE))
         || (!has_own_content
             && (body.descendants().any(is_empty_mount)

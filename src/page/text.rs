@@ -10,12 +10,33 @@ pub fn find_byte(bytes: &[u8], test: impl Fn(u8) -> bool) -> Option<usize> {
         for (hit, &byte) in hits.iter_mut().zip(chunk) {
             *hit = u8::from(test(byte)).wrapping_neg();
         }
-        let hits = u128::from_le_bytes(hits);
-        if hits != 0 {
-            return Some(index * 16 + hits.trailing_zeros() as usize / 8);
+        if let Some(hit) = first_hit(hits) {
+            return Some(index * 16 + hit);
         }
     }
     Some(chunks.len() * 16 + tail.iter().position(|&byte| test(byte))?)
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn first_hit(hits: [u8; 16]) -> Option<usize> {
+    use std::arch::x86_64::{_mm_loadu_si128, _mm_movemask_epi8};
+    // SAFETY: every x86-64 processor has SSE2, and the load reads the array's own sixteen bytes.
+    let mask = unsafe { _mm_movemask_epi8(_mm_loadu_si128(hits.as_ptr().cast())) };
+    (mask != 0).then(|| mask.trailing_zeros() as usize)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+fn first_hit(hits: [u8; 16]) -> Option<usize> {
+    let mask = u128::from_le_bytes(hits);
+    (mask != 0).then(|| mask.trailing_zeros() as usize / 8)
+}
+
+/// The longest start of the text within `limit` bytes.
+pub fn at_most(text: &str, limit: usize) -> &str {
+    let end = (0..=limit.min(text.len())).rfind(|&end| text.is_char_boundary(end));
+    &text[..end.unwrap_or(0)]
 }
 
 /// How much a text says, in Latin letters. Spaces count for nothing, and a Chinese, Japanese or
@@ -24,7 +45,9 @@ pub fn weight(text: &str) -> u32 {
     let of_byte = |&byte: &u8| {
         u8::from(byte > b' ' && byte & 0xc0 != 0x80) + 2 * u8::from((0xe3..=0xed).contains(&byte))
     };
-    text.as_bytes().chunks(64).map(|chunk| u32::from(chunk.iter().map(of_byte).sum::<u8>())).sum()
+    let (chunks, tail) = text.as_bytes().as_chunks::<16>();
+    let of_bytes = |bytes: &[u8]| u32::from(bytes.iter().map(of_byte).sum::<u8>());
+    chunks.iter().map(|chunk| of_bytes(chunk)).sum::<u32>() + of_bytes(tail)
 }
 
 /// Whether it shows nothing or could command a terminal. Joiners stay, since they shape words.

@@ -29,6 +29,10 @@ pub struct ExtractOptions {
     pub frontmatter: bool,
     /// Report what was dropped from the page, and why.
     pub explain: bool,
+    /// Let `select` and `remove` narrow `Page::links` too. A crawl follows every link, so only
+    /// `links` sets this.
+    #[serde(skip)]
+    pub narrows_links: bool,
 }
 
 /// One page as Markdown.
@@ -102,7 +106,7 @@ pub struct Extraction {
     pub refresh: Option<Url>,
     /// The RSS and Atom feeds that the page declares.
     pub feeds: Vec<Url>,
-    /// The `src` of each `<frame>`, whose documents are pages of the site too.
+    /// The `src` of each `<frame>` and same-site `<iframe>`, whose documents are pages too.
     pub frames: Vec<Url>,
     /// The page's own keywords and article tags.
     pub keywords: Vec<String>,

@@ -17,8 +17,13 @@ pub enum Trust {
 }
 
 pub fn drop_chrome(root: Node, trust: Trust, is_forum: bool) {
+    // Comments with no article before them are a discussion, and the content.
+    const ARTICLE: u32 = 200;
+    let mut paragraphs = 0;
     let visit = |node: Node| {
         let tag = node.tag();
+        paragraphs += if tag == Tag::P && node.is_kept() { node.prose_size() } else { 0 };
+        let is_discussion = is_forum || paragraphs < ARTICLE;
         if tag == Tag::Text
             || !node.is_kept()
             || tag.is_mute()
@@ -27,7 +32,7 @@ pub fn drop_chrome(root: Node, trust: Trust, is_forum: bool) {
         {
             return false;
         }
-        let reason = furniture(node, root).or_else(|| frame(node, root, trust, is_forum));
+        let reason = furniture(node, root).or_else(|| frame(node, root, trust, is_discussion));
         reason.inspect(|&reason| node.drop_as(reason)).is_none()
     };
     root.walk(visit).for_each(drop);
@@ -122,7 +127,7 @@ fn is_stock_phrase(node: Node) -> bool {
             .any(|above| above.tag().is_heading() || matches!(above.tag(), Tag::Li | Tag::Td))
 }
 
-fn frame(node: Node, root: Node, trust: Trust, is_forum: bool) -> Option<Reason> {
+fn frame(node: Node, root: Node, trust: Trust, is_discussion: bool) -> Option<Reason> {
     let (tag, hints) = (node.tag(), node.hints());
     let is_boxed = tag.is_block() || tag == Tag::Other;
     if !is_boxed
@@ -157,7 +162,9 @@ fn frame(node: Node, root: Node, trust: Trust, is_forum: bool) -> Option<Reason>
         {
             Reason::Navigation
         }
-        _ if (tag == Tag::Footer || hints.any(Hints::FOOTER))
+        _ if (tag == Tag::Footer
+            || hints.any(Hints::FOOTER)
+            || node.attr_is(Attr::Role, "contentinfo"))
             && !is_within(node, &[Tag::Blockquote, Tag::Figure, Tag::Table]) =>
         {
             Reason::Footer
@@ -169,7 +176,7 @@ fn frame(node: Node, root: Node, trust: Trust, is_forum: bool) -> Option<Reason>
         {
             Reason::Banner
         }
-        _ if hints.any(Hints::COMMENTS) && !is_forum && trust == Trust::Unknown => Reason::Comments,
+        _ if hints.any(Hints::COMMENTS) && !is_discussion => Reason::Comments,
         _ if (tag == Tag::Aside || hints.any(Hints::SIDEBAR)) && is_mostly_links => Reason::Sidebar,
         Trust::Documentation if hints.any(Hints::TOC) && is_page_outline(node) => {
             Reason::Navigation

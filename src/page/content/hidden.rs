@@ -7,7 +7,8 @@ use crate::page::{
     text::{mentions, weight},
 };
 
-pub fn drop_unseen(body: Node) {
+/// Unless `within_menus`, menus are not looked into, since they will be dropped whole.
+pub fn drop_unseen(body: Node, within_menus: bool) {
     // The elements that a button somewhere before them reveals.
     let mut controlled = HashSet::default();
     let visit = |node: Node<'_>| {
@@ -25,20 +26,31 @@ pub fn drop_unseen(body: Node) {
         if let Some(ids) = node.attr(Attr::AriaControls) {
             controlled.extend(ids.split_ascii_whitespace().map(str::to_owned));
         }
-        reason.inspect(|&reason| node.drop_as(reason)).is_none() && !node.is(Hints::MATH)
+        reason.inspect(|&reason| node.drop_as(reason)).is_none()
+            && !node.is(Hints::MATH)
+            && (within_menus || !is_site_menu(node))
     };
     body.walk(visit).for_each(drop);
 }
 
+pub fn is_site_menu(node: Node) -> bool {
+    matches!(node.tag(), Tag::Nav | Tag::Footer)
+        && !node.holds(Holds::MAIN | Holds::H1)
+        && node.link_size() > node.prose_size()
+        && !node.is(Hints::TOC)
+}
+
 /// Pages hide themselves until their scripts have run, or while a dialog is open.
 fn is_the_page(node: Node, body: Node) -> bool {
-    node.holds(Holds::MAIN | Holds::H1) && node.size() > body.size() / 3
+    node.holds(Holds::MAIN | Holds::H1) && node.prose_size() > body.prose_size() / 4
 }
 
 fn is_hidden(node: Node, controlled: &HashSet<String>) -> bool {
     let hints = node.hints();
     if hints.any(Hints::SCREEN_READER | Hints::ICON) {
-        return !node.holds(Holds::H1 | Holds::MATH);
+        // Such a name on much text is a modifier, as in `field--label-visually-hidden`.
+        const NOTE: u32 = 2000;
+        return !node.holds(Holds::H1 | Holds::MATH) && node.size() < NOTE;
     }
     let is_undisplayed = node.attr(Attr::Hidden).is_some_and(|value| value != "until-found")
         || node.attr(Attr::Style).is_some_and(style_hides)

@@ -4,29 +4,54 @@ mod chrome;
 mod explain;
 mod hidden;
 mod root;
+mod scorer;
 
 use self::{
     chrome::{Trust, drop_chrome},
     root::Survey,
+    scorer::Genre,
 };
-pub use self::{explain::explain, hidden::drop_unseen};
+use url::Url;
+
+pub use self::{
+    explain::explain,
+    hidden::drop_unseen,
+    scorer::{MODEL, Model},
+};
 use super::{
     dom::{Node, Reason, Tag},
     metadata::{Head, JsonLd},
 };
 
 /// Keeps the page's main content.
-pub fn select(body: Node, head: &Head, json_ld: &JsonLd) {
+pub fn select(body: Node, head: &Head, json_ld: &JsonLd, url: Option<&Url>, model: Model) {
     let survey = Survey::of(body, head, json_ld);
     let (root, trust) = survey.documentation_root(body).unwrap_or((body, Trust::Unknown));
     keep_only(body, &[root]);
     drop_chrome(root, trust, survey.is_forum);
-    // A page with text never comes out empty: first its frame comes back, then what it hides.
+    if trust == Trust::Unknown {
+        scorer::drop_clutter(body, Genre::of(head, json_ld, url, survey.is_forum), model);
+    }
+    // A page with text never comes out empty, even if all of it looks like a frame.
     if !has_text(body) {
         restore(body, |reason| {
             !matches!(reason, Reason::Hidden | Reason::ScriptNotice | Reason::Permalink)
         });
     }
+}
+
+/// What the scorer would be given, were the page left to it.
+#[cfg(feature = "training")]
+pub fn examples(
+    body: Node,
+    head: &Head,
+    json_ld: &JsonLd,
+    url: Option<&Url>,
+    model: Model,
+) -> Vec<(String, Vec<u8>, Vec<u8>)> {
+    let is_forum = Survey::of(body, head, json_ld).is_forum;
+    drop_chrome(body, Trust::Unknown, is_forum);
+    scorer::examples(body, Genre::of(head, json_ld, url, is_forum), model)
 }
 
 /// Drops all that is outside `roots`, which are in document order and do not nest.

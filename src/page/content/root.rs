@@ -1,8 +1,9 @@
 //! Finds the element that a documentation page's markup names as its content.
 
-use super::chrome::Trust;
+use super::{chrome::Trust, hidden::is_site_menu};
 use crate::page::{
     dom::{Attr, Hints, Holds, Node, Tag},
+    markdown::is_data_table,
     metadata::{Head, JsonLd},
     text::mentions,
 };
@@ -52,7 +53,15 @@ impl<'a> Survey<'a> {
         let mut survey =
             Self { is_generated: mentions(&generator, &GENERATORS), ..Self::default() };
         let mut forum_names = 0;
-        for node in std::iter::once(body).chain(body.walk(|node| !node.tag().is_preformatted())) {
+        let mut closed_until = 0;
+        let is_open = |node: Node| {
+            let is_open = node.id() >= closed_until;
+            if is_open && (!node.is_kept() || node.tag().is_preformatted() || is_site_menu(node)) {
+                closed_until = node.end();
+            }
+            is_open
+        };
+        for node in std::iter::once(body).chain(body.walk(is_open)) {
             let hints = if node.tag() == Tag::Text { continue } else { node.hints() };
             survey.is_generated |= hints.any(Hints::DOCS_SIGN);
             if !node.is_kept() {
@@ -91,7 +100,10 @@ impl<'a> Survey<'a> {
         {
             return Some((authored, Trust::Authored));
         }
-        if !self.is_generated || self.is_forum {
+        // A page may mark only its first section as the main one.
+        let main =
+            main.filter(|main| self.is_generated || main.prose_size() * 2 > body.prose_size());
+        if self.is_forum || !(self.is_generated || is_plain(main.unwrap_or(body))) {
             return None;
         }
         Some(match main {
@@ -101,4 +113,41 @@ impl<'a> Survey<'a> {
             None => (body, Trust::Documentation),
         })
     }
+}
+
+/// Whether it is only text, with none of the boxes in which sites put their clutter.
+fn is_plain(root: Node) -> bool {
+    const FEW_BOXES: usize = 6;
+    let clutter = Hints::RELATED
+        | Hints::SOCIAL
+        | Hints::PROMO
+        | Hints::COMMENTISH
+        | Hints::SIDEISH
+        | Hints::AUTHOR
+        | Hints::PRODUCT
+        | Hints::META
+        | Hints::FORMISH;
+    let (mut boxes, mut blocks) = (0, 0);
+    let is_frame = |node: Node| {
+        matches!(node.tag(), Tag::Nav | Tag::Footer | Tag::Pre)
+            || node.is(Hints::NAVIGATION | Hints::FOOTER | Hints::SIDEBAR | Hints::FURNITURE)
+    };
+    for node in root.walk(|node| {
+        node.is_kept() && node.size() > 0 && node.holds(Holds::BLOCK) && !is_frame(node)
+    }) {
+        match node.tag() {
+            _ if node.is(clutter) => return false,
+            Tag::Table if node.size() > root.size() / 2 && !is_data_table(node) => return false,
+            Tag::Div | Tag::Aside
+                if node.has(Attr::Class)
+                    || node.has(Attr::Id)
+                    || node.link_size() > node.prose_size() =>
+            {
+                boxes += 1
+            }
+            Tag::P | Tag::Li | Tag::Dd => blocks += 1,
+            _ => {}
+        }
+    }
+    boxes <= FEW_BOXES + blocks / 8
 }

@@ -13,8 +13,8 @@ use html5gum::State;
 
 use super::{
     Attr, Attributes, MAX_DEPTH, Tag,
-    emitter::AttributeStore,
     sink::{Handle, Sink, Tree},
+    store::AttributeStore,
 };
 
 /// The parser compares each formatting element with all that are open, and reopens them all in each
@@ -25,7 +25,8 @@ pub struct Builder {
     inner: TreeBuilder<Handle, Sink>,
     max_nodes: usize,
     keeps_formatting: bool,
-    open_formatting: [u32; 256],
+    atoms: [Option<LocalName>; Tag::COUNT],
+    open_formatting: [u32; Tag::COUNT],
     /// The number given to each set of attributes seen on a formatting element, by its hash.
     formatting_numbers: HashMap<u64, usize>,
     /// How many elements of each name were closed early for their depth, and still await an end tag.
@@ -39,7 +40,8 @@ impl Builder {
             inner: TreeBuilder::new(Sink::new(input_size), options),
             max_nodes,
             keeps_formatting,
-            open_formatting: [0; 256],
+            atoms: [const { None }; Tag::COUNT],
+            open_formatting: [0; Tag::COUNT],
             formatting_numbers: HashMap::default(),
             flattened: HashMap::default(),
         }
@@ -58,7 +60,7 @@ impl Builder {
     }
 
     pub fn text(&mut self, text: &[u8]) {
-        let text = StrTendril::try_from_byte_slice(text).unwrap_or_default();
+        let text = StrTendril::from_slice(simdutf8::basic::from_utf8(text).unwrap_or_default());
         self.send(Token::CharacterTokens(text));
     }
 
@@ -79,14 +81,13 @@ impl Builder {
         &mut self,
         tag: Tag,
         name: &[u8],
-        attributes: Attributes,
         self_closing: bool,
         store: &AttributeStore,
     ) -> Option<State> {
         if self.ignores(tag) {
             return None;
         }
-        let name = atom(name);
+        let (name, attributes) = (self.atom(tag, name), store.current);
         let attrs = self.attributes_for_parser(tag, attributes, store);
         self.inner.sink.announce(tag, name.clone(), attributes);
         let state = self.send(tag_token(TagKind::StartTag, name.clone(), self_closing, attrs));
@@ -101,7 +102,7 @@ impl Builder {
         if self.ignores(tag) {
             return;
         }
-        let name = atom(name);
+        let name = self.atom(tag, name);
         let open = &mut self.open_formatting[tag as usize];
         *open = open.saturating_sub(1);
         // The end of raw text must always arrive, and a mute element may have held some.
@@ -115,6 +116,14 @@ impl Builder {
             }
         }
         self.send(tag_token(TagKind::EndTag, name, false, Vec::new()));
+    }
+
+    #[inline]
+    fn atom(&mut self, tag: Tag, name: &[u8]) -> LocalName {
+        match tag {
+            Tag::Other | Tag::Shape => atom(name),
+            _ => self.atoms[tag as usize].get_or_insert_with(|| atom(name)).clone(),
+        }
     }
 
     fn ignores(&self, tag: Tag) -> bool {

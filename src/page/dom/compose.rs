@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::{
     Attr, Tag,
-    emitter::AttributeStore,
     sink::{NONE, Tree},
+    store::AttributeStore,
 };
 
 pub fn compose(tree: &mut Tree, store: &AttributeStore) {
@@ -47,8 +47,13 @@ fn fill(tree: &mut Tree, place: u32, segment: u32, is_boundary: bool) {
     if parent == NONE || parent == segment {
         return;
     }
-    // A boundary shows a fallback, which runs to its closing comment.
-    let mut open = usize::from(is_boundary);
+    // A boundary shows a fallback, which runs to its closing comment. Where a minifier has removed
+    // the comments, it is taken to be one node.
+    let is_marked = tree.at(tree.at(place).previous).tag == Tag::BoundaryStart;
+    let mut open = usize::from(is_boundary && is_marked);
+    if let (true, fallback @ 1..) = (is_boundary && !is_marked, tree.at(place).next) {
+        tree.detach(fallback);
+    }
     while let (1.., next @ 1..) = (open, tree.at(place).next) {
         match tree.at(next).tag {
             Tag::BoundaryStart => open += 1,
@@ -65,7 +70,8 @@ fn fill(tree: &mut Tree, place: u32, segment: u32, is_boundary: bool) {
 /// Replaces the host's children with its shadow tree, whose slots take them in.
 fn attach_shadow(tree: &mut Tree, store: &AttributeStore, template: u32) {
     let host = tree.at(template).parent;
-    if host == NONE {
+    // One that was flattened for its depth is empty, and must not hide what follows it.
+    if host == NONE || tree.at(template).first == NONE {
         return;
     }
     let name = |tree: &Tree, id, key| match tree.at(id).tag {

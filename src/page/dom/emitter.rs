@@ -1,82 +1,34 @@
-//! Gathers html5gum's pieces into tokens, leaving out all that extraction never reads.
+//! Gathers html5gum's pieces into whole tokens.
 
 use std::convert::Infallible;
 
 use html5ever::{tendril::StrTendril, tokenizer::Doctype};
 use html5gum::State;
 
-use super::{Attr, Attribute, Attributes, Span, Tag, builder::Builder, reader::Reader};
+use super::{reader::Reader, shortcut, sieve::Sieve};
 
-/// Only selectors keep unlisted attributes, and no real element has this many.
-const MAX_ATTRIBUTES: usize = 256;
-
-pub struct Emitter<'a> {
+pub struct Emitter<'s, 'a> {
     reader: Reader<'a>,
-    builder: &'a mut Builder,
-    store: &'a mut AttributeStore,
+    sieve: &'s mut Sieve<'a>,
     text: Vec<u8>,
-    /// Set within a script or style that is not kept.
-    skips_text: bool,
     name: Vec<u8>,
-    last_start_name: Vec<u8>,
     is_end_tag: bool,
     self_closing: bool,
-    attributes: Attributes,
     attribute_name: Vec<u8>,
     keeps_value: bool,
     comment: Vec<u8>,
     doctype: Doctype,
 }
 
-/// The attributes of all elements.
-#[derive(Default)]
-pub struct AttributeStore {
-    pub keeps_all: bool,
-    pub list: Vec<Attribute>,
-    pub values: Vec<u8>,
-    /// With `keeps_all`, the name of each in `list` as it was spelled.
-    pub names: Vec<String>,
-}
-
-impl AttributeStore {
-    fn push(&mut self, key: Attr, name: &[u8]) {
-        let at = self.values.len() as u32;
-        self.list.push(Attribute { key, value: Span { start: at, end: at } });
-        if self.keeps_all {
-            self.names.push(String::from_utf8_lossy(name).into_owned());
-        }
-    }
-
-    fn extend_value(&mut self, piece: &[u8]) {
-        self.values.extend_from_slice(piece);
-        if let Some(last) = self.list.last_mut() {
-            last.value.end = self.values.len() as u32;
-        }
-    }
-
-    pub fn value(&self, attributes: Attributes, key: Attr) -> Option<&[u8]> {
-        let found = self.list[attributes.span.range()].iter().find(|other| other.key == key)?;
-        Some(&self.values[found.value.range()])
-    }
-}
-
-impl<'a> Emitter<'a> {
-    pub fn new(
-        reader: Reader<'a>,
-        builder: &'a mut Builder,
-        store: &'a mut AttributeStore,
-    ) -> Self {
+impl<'s, 'a> Emitter<'s, 'a> {
+    pub fn new(reader: Reader<'a>, sieve: &'s mut Sieve<'a>) -> Self {
         Self {
             reader,
-            builder,
-            store,
+            sieve,
             text: Vec::new(),
-            skips_text: false,
             name: Vec::new(),
-            last_start_name: Vec::new(),
             is_end_tag: false,
             self_closing: false,
-            attributes: Attributes::default(),
             attribute_name: Vec::new(),
             keeps_value: false,
             comment: Vec::new(),
@@ -89,53 +41,33 @@ impl<'a> Emitter<'a> {
         self.self_closing = false;
         self.name.clear();
         self.attribute_name.clear();
-        let at = self.store.list.len() as u32;
-        self.attributes = Attributes { span: Span { start: at, end: at }, keys: 0 };
+        self.sieve.store.begin_tag();
     }
 
     fn flush_text(&mut self) {
-        if !self.text.is_empty() {
-            self.builder.text(&self.text);
-            self.text.clear();
-        }
+        self.sieve.text(&self.text);
+        self.text.clear();
     }
 
-    /// Decides, once its name is whole, whether the attribute is kept. The first of a key wins.
+    /// Decides, once its name is whole, whether the attribute is kept.
     fn settle_attribute(&mut self) {
-        if self.attribute_name.is_empty() {
-            return;
+        if !self.attribute_name.is_empty() {
+            self.keeps_value = self.sieve.store.begin_attribute(&self.attribute_name);
+            self.attribute_name.clear();
         }
-        let key = Attr::named(&self.attribute_name);
-        self.keeps_value = (key != Attr::Other && self.attributes.keys & key.bit() == 0)
-            || (self.store.keeps_all && self.attributes.span.range().len() < MAX_ATTRIBUTES);
-        if self.keeps_value {
-            self.store.push(key, &self.attribute_name);
-            self.attributes.add(key);
-        }
-        self.attribute_name.clear();
     }
 
-    fn is_kept_script(&self) -> bool {
-        let kind = self.store.value(self.attributes, Attr::Type).unwrap_or_default();
-        kind.eq_ignore_ascii_case(b"application/ld+json") || kind.starts_with(b"math/tex")
-    }
-
-    fn start_tag(&mut self, tag: Tag) -> Option<State> {
-        if tag == Tag::Other {
-            self.store.push(Attr::TagName, b"");
-            self.store.extend_value(&self.name);
-            self.attributes.add(Attr::TagName);
-        }
-        let state =
-            self.builder.start_tag(tag, &self.name, self.attributes, self.self_closing, self.store);
-        if state.is_some() {
-            self.last_start_name.clone_from(&self.name);
-            if tag == Tag::Style || (tag == Tag::Script && !self.is_kept_script()) {
-                self.skips_text = true;
-                self.reader.skip_raw_text();
+    #[inline(never)]
+    fn read_plain_tags(&mut self) -> Option<State> {
+        loop {
+            let plain = shortcut::read(self.reader.0.get(), &mut self.sieve.store)?;
+            self.reader.0.set(plain.rest);
+            let state =
+                self.sieve.tag(plain.text, plain.name, plain.is_end_tag, plain.self_closing);
+            if state.is_some() {
+                return state;
             }
         }
-        state
     }
 }
 
@@ -143,12 +75,12 @@ fn append(field: &mut Option<StrTendril>, piece: &[u8]) {
     field.get_or_insert_default().push_slice(&String::from_utf8_lossy(piece));
 }
 
-impl html5gum::Emitter for Emitter<'_> {
+impl html5gum::Emitter for Emitter<'_, '_> {
     type Token = Infallible;
 
     #[inline]
     fn emit_string(&mut self, piece: &[u8]) {
-        if !self.skips_text && piece != b"\0" {
+        if !self.sieve.skips_text && piece != b"\0" {
             self.text.extend_from_slice(piece);
         }
     }
@@ -183,32 +115,23 @@ impl html5gum::Emitter for Emitter<'_> {
     fn push_attribute_value(&mut self, piece: &[u8]) {
         self.settle_attribute();
         if self.keeps_value {
-            self.store.extend_value(piece);
+            self.sieve.store.extend_value(piece);
         }
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
         self.settle_attribute();
-        self.flush_text();
-        self.skips_text = false;
-        if self.builder.is_overgrown() {
-            self.reader.stop();
-            return None;
-        }
-        let tag = Tag::named(&self.name);
-        if self.is_end_tag {
-            self.builder.end_tag(tag, &self.name);
-            return None;
-        }
-        self.start_tag(tag)
+        let state = self.sieve.tag(&self.text, &self.name, self.is_end_tag, self.self_closing);
+        self.text.clear();
+        state.or_else(|| self.read_plain_tags())
     }
 
     fn current_is_appropriate_end_tag_token(&mut self) -> bool {
-        self.is_end_tag && self.name == self.last_start_name
+        self.is_end_tag && self.name == self.sieve.raw_name
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
-        self.builder.is_in_foreign_content()
+        self.sieve.builder.is_in_foreign_content()
     }
 
     fn init_comment(&mut self) {
@@ -224,7 +147,7 @@ impl html5gum::Emitter for Emitter<'_> {
     fn emit_current_comment(&mut self) {
         if matches!(&self.comment[..], b"$" | b"$?" | b"$!" | b"/$") {
             self.flush_text();
-            self.builder.boundary(self.comment[0] == b'$');
+            self.sieve.builder.boundary(self.comment[0] == b'$');
         }
     }
 
@@ -258,12 +181,12 @@ impl html5gum::Emitter for Emitter<'_> {
 
     fn emit_current_doctype(&mut self) {
         self.flush_text();
-        self.builder.doctype(std::mem::take(&mut self.doctype));
+        self.sieve.builder.doctype(std::mem::take(&mut self.doctype));
     }
 
     fn emit_eof(&mut self) {
         self.flush_text();
-        self.builder.end();
+        self.sieve.builder.end();
     }
 
     #[inline]

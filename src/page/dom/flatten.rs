@@ -46,12 +46,18 @@ fn push(document: &mut Document, linked: &Linked, parent: u32) -> u32 {
         Tag::Text => weight(&document.text[attributes.span.range()]),
         _ => 0,
     };
-    let is_main = attributes.keys & Attr::Role.bit() != 0
-        && document.value(attributes.span, Attr::Role) == Some("main");
+    let is = |key: Attr, value| {
+        attributes.keys & key.bit() != 0 && document.value(attributes.span, key) == Some(value)
+    };
+    let holds = match tag {
+        Tag::Input if is(Attr::Type, "hidden") => Holds::default(),
+        _ if is(Attr::Role, "main") => Holds::of(tag) | Holds::MAIN,
+        _ => Holds::of(tag),
+    };
     document.nodes.push(Data {
         tag,
         dropped: Cell::new(None),
-        holds: if is_main { Holds::of(tag) | Holds::MAIN } else { Holds::of(tag) },
+        holds,
         parent,
         end: id + 1,
         size,

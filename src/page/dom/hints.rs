@@ -23,10 +23,16 @@ hints! {
     PROSE POST CARD PRODUCT REVIEW FAQ HERO MEDIA BUTTON POPUP FILTER TITLE LEGAL SLIDER
     NAVIGATION FOOTER BANNER SIDEBAR OVERLAY CONSENT ADVERT COMMENTS FURNITURE TOC PERMALINK
     SCREEN_READER UNDISPLAYED ICON PANEL DOCS_BODY DOCS_SIGN FORUM ADMONITION LABEL SIGNATURE MATH
-    CODE_BLOCK CODE_LINE GUTTER TOOLBAR TAB TAB_PANEL TAB_LIST FOOTNOTE BACKLINK SELF_STYLED KNOWN
+    CODE_BLOCK CODE_LINE GUTTER TOOLBAR TAB TAB_PANEL TAB_LIST GRID FOOTNOTE BACKLINK SELF_STYLED KNOWN
 }
 
 impl Hints {
+    pub const WEAK: usize = Bit::NAVIGATION as usize;
+
+    pub fn weak_bits(self) -> u64 {
+        self.0 & ((1 << Self::WEAK) - 1)
+    }
+
     pub fn any(self, others: Self) -> bool {
         self.0 & others.0 != 0
     }
@@ -64,8 +70,10 @@ impl Node<'_> {
         for attribute in &self.document.attributes[self.data.attributes.span.range()] {
             let names = || &self.document.values.as_bytes()[attribute.value.range()];
             hints.0 |= match attribute.key {
-                Attr::Id if self.has_topic_id() => 0,
-                Attr::Id => read_names(names()).0,
+                Attr::Id if self.is_container() => Some(read_names(names()).0)
+                    .filter(|&bits| bits != 0 && !self.has_topic_id())
+                    .unwrap_or(0),
+                Attr::Id => 0,
                 key if NAMING.contains(&key) => {
                     let hash = FixedState::default().hash_one(names());
                     let mut cache = self.document.hint_cache.borrow_mut();
@@ -77,29 +85,17 @@ impl Node<'_> {
         hints
     }
 
+    /// The id of anything else is an anchor, named after its text.
+    #[rustfmt::skip]
+    fn is_container(self) -> bool {
+        use Tag::*;
+        matches!(self.tag(),
+            Article | Aside | Body | Div | Footer | Form | Header | Main | Nav | Ol | Other | Section
+            | Table | Td | Ul)
+    }
+
     /// Whether the id says what the text is about, as in a section on "Cookies" or "Pagination".
     fn has_topic_id(self) -> bool {
-        let is_container = matches!(
-            self.tag(),
-            Tag::Div
-                | Tag::Section
-                | Tag::Article
-                | Tag::Aside
-                | Tag::Main
-                | Tag::Nav
-                | Tag::Body
-                | Tag::Ul
-                | Tag::Ol
-                | Tag::Table
-                | Tag::Td
-                | Tag::Form
-                | Tag::Header
-                | Tag::Footer
-                | Tag::Other
-        );
-        if !is_container {
-            return true;
-        }
         let mut opening = self.descendants().take(8);
         let Some(heading) = opening.find(|node| node.tag().is_heading()) else { return false };
         let letters = |text: &str| {
@@ -111,9 +107,27 @@ impl Node<'_> {
     }
 }
 
-/// Letter case and separators do not count: `sr-only`, `sr_only` and `srOnly` hash alike.
-const fn hash_step(hash: u64, byte: u8) -> u64 {
-    (hash ^ (byte | 0x20) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23)
+/// A hash of letters and digits, whatever their case. That of two words is made from theirs, and is
+/// the same as that of one word spelled alike: `sr-only`, `srOnly` and `sronly` are one name.
+#[derive(Clone, Copy, Default)]
+struct Term {
+    hash: u64,
+    bits: u32,
+}
+
+impl Term {
+    const BITS_OF_A_LETTER: u32 = 7;
+
+    fn with_letter(self, letter: u8) -> Self {
+        self.with(Self { hash: u64::from(letter | 0x20), bits: Self::BITS_OF_A_LETTER })
+    }
+
+    fn with(self, next: Self) -> Self {
+        Self {
+            hash: self.hash.rotate_left(next.bits) ^ next.hash,
+            bits: self.bits.wrapping_add(next.bits),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -126,7 +140,11 @@ static ENTRIES: LazyLock<HashMap<u64, Entry>> = LazyLock::new(|| {
     let mut entries = HashMap::<u64, Entry>::default();
     for &(hints, terms) in VOCABULARY {
         for term in terms.split_ascii_whitespace() {
-            let hash = term.bytes().filter(u8::is_ascii_alphanumeric).fold(0, hash_step);
+            let hash = term
+                .bytes()
+                .filter(u8::is_ascii_alphanumeric)
+                .fold(Term::default(), Term::with_letter)
+                .hash;
             let entry = entries.entry(hash).or_default();
             entry.as_name.0 |= hints.0;
             entry.as_part.0 |= if term.starts_with('.') { 0 } else { hints.0 };
@@ -135,40 +153,52 @@ static ENTRIES: LazyLock<HashMap<u64, Entry>> = LazyLock::new(|| {
     entries
 });
 
-fn read_names(names: &[u8]) -> Hints {
-    names.split(u8::is_ascii_whitespace).map(read_name).fold(Hints::default(), Hints::bitor)
+/// Looks up each name whole, each of its words and each pair of neighbouring words.
+fn read_names(mut names: &[u8]) -> Hints {
+    let entries = &*ENTRIES;
+    let part = |term: Term| entries.get(&term.hash).map_or(0, |entry| entry.as_part.0);
+    let mut hints = 0;
+    while !names.is_empty() {
+        let (mut whole, mut previous, mut parts) = (Term::default(), Term::default(), 0);
+        let mut rest = names;
+        while let [first, after @ ..] = rest
+            && *first > b' '
+            && !matches!(first, b':' | b'[')
+        {
+            rest = after;
+            if !first.is_ascii_alphanumeric() {
+                continue;
+            }
+            let mut word = Term::default().with_letter(*first);
+            while let [letter @ (b'a'..=b'z' | b'0'..=b'9'), after @ ..] = rest {
+                (word, rest) = (word.with_letter(*letter), after);
+            }
+            parts |= part(word) | if previous.bits > 0 { part(previous.with(word)) } else { 0 };
+            (whole, previous) = (whole.with(word), word);
+        }
+        let unread = rest.iter().position(|&byte| byte <= b' ').unwrap_or(rest.len());
+        let (name, after) = names.split_at(names.len() - rest.len() + unread);
+        if unread > 0 {
+            hints |= if shows_conditionally(name) { Hints::SELF_STYLED.0 } else { 0 };
+        } else {
+            hints |= if parts == 0 || is_qualifier(name) { 0 } else { parts };
+            hints |= entries.get(&whole.hash).map_or(0, |entry| entry.as_name.0);
+        }
+        names = after.get(1..).unwrap_or_default();
+    }
+    Hints(hints)
 }
 
-/// Looks up the whole name, each of its words and each pair of neighbouring words.
-fn read_name(name: &[u8]) -> Hints {
-    // These describe a state or a topic of the element, and not what it is.
-    const QUALIFIERS: [&[u8]; 8] =
-        [b"has-", b"no-", b"not-", b"with-", b"without-", b"tag-", b"category-", b"is-"];
-    if name.iter().any(|byte| matches!(byte, b':' | b'[')) {
-        // A conditional utility class, such as `md:block`, may undo a `hidden` beside it.
-        let shows = [&b":block"[..], b"flex", b":grid", b":inline", b":table", b":contents"];
-        let is_shown = shows.iter().any(|display| name.ends_with(display));
-        return if is_shown { Hints::SELF_STYLED } else { Hints::default() };
-    }
-    let entries = &*ENTRIES;
-    let part = |hash| entries.get(&hash).map_or(0, |entry| entry.as_part.0);
-    let (mut whole, mut word, mut pair, mut parts) = (0, 0, 0, 0);
-    let mut previous = b'-';
-    for &byte in name.iter().chain(b"-") {
-        let is_letter = byte.is_ascii_alphanumeric();
-        let is_hump = byte.is_ascii_uppercase() && previous.is_ascii_lowercase();
-        if word != 0 && (!is_letter || is_hump) {
-            parts |= part(word) | if pair == word { 0 } else { part(pair) };
-            (pair, word) = (word, 0);
-        }
-        if is_letter {
-            (whole, word, pair) =
-                (hash_step(whole, byte), hash_step(word, byte), hash_step(pair, byte));
-        }
-        previous = byte;
-    }
-    if parts != 0 && QUALIFIERS.iter().any(|qualifier| name.starts_with(qualifier)) {
-        parts = 0;
-    }
-    Hints(parts | entries.get(&whole).map_or(0, |entry| entry.as_name.0))
+/// Such a name describes a state or a topic of the element, and not what it is.
+fn is_qualifier(name: &[u8]) -> bool {
+    let openings =
+        [&b"has-"[..], b"no-", b"not-", b"with-", b"without-", b"tag-", b"category-", b"is-"];
+    openings.iter().any(|opening| name.starts_with(opening))
+}
+
+/// A utility class such as `md:block` may undo a `hidden` beside it.
+fn shows_conditionally(name: &[u8]) -> bool {
+    let displays =
+        [&b"block"[..], b"flex", b":grid", b":inline", b":table", b"-cell", b":contents"];
+    displays.iter().any(|display| name.ends_with(display))
 }

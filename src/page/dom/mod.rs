@@ -12,7 +12,12 @@ mod names;
 mod node;
 mod reader;
 mod selector;
+mod shortcut;
+mod sieve;
 mod sink;
+mod store;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 
 use std::{
@@ -21,9 +26,7 @@ use std::{
 };
 
 use self::{
-    builder::Builder,
-    emitter::{AttributeStore, Emitter},
-    reader::Reader,
+    builder::Builder, emitter::Emitter, reader::Reader, sieve::Sieve, store::AttributeStore,
 };
 pub use self::{
     hints::Hints,
@@ -37,6 +40,7 @@ pub const MAX_DEPTH: usize = 512;
 pub const MAX_NODES: usize = 4_000_000;
 
 pub struct Document {
+    pub has_scripts: bool,
     nodes: Vec<Data>,
     text: String,
     attributes: Vec<Attribute>,
@@ -84,13 +88,6 @@ struct Attributes {
     keys: u64,
 }
 
-impl Attributes {
-    fn add(&mut self, key: Attr) {
-        self.span.end += 1;
-        self.keys |= key.bit();
-    }
-}
-
 impl Document {
     /// Fails past `MAX_NODES`. Attributes that `Attr` does not list are kept only `for_selectors`.
     pub fn parse(html: &str, for_selectors: bool) -> Option<Self> {
@@ -107,28 +104,30 @@ impl Document {
         max_nodes: usize,
         keeps_formatting: bool,
     ) -> Option<Self> {
-        let mut builder = Builder::new(html.len(), max_nodes, keeps_formatting);
-        let mut store = AttributeStore {
-            keeps_all,
-            list: Vec::with_capacity(html.len() / 64),
-            values: Vec::with_capacity(html.len() / 3),
-            names: Vec::new(),
-        };
         let position = Cell::new(html.as_bytes());
-        let emitter = Emitter::new(Reader(&position), &mut builder, &mut store);
-        let Ok(()) = html5gum::Tokenizer::new_with_emitter(Reader(&position), emitter).finish();
+        let reader = Reader(&position);
+        let builder = Builder::new(html.len(), max_nodes, keeps_formatting);
+        let mut sieve = Sieve::new(reader, builder, AttributeStore::new(html.len(), keeps_all));
+        let Ok(()) =
+            html5gum::Tokenizer::new_with_emitter(reader, Emitter::new(reader, &mut sieve))
+                .finish();
+        let Sieve { builder, store, has_scripts, .. } = sieve;
         if builder.is_overgrown() {
             return None;
         }
         let mut tree = builder.into_tree();
         compose::compose(&mut tree, &store);
         let mut document = Self {
+            has_scripts,
             nodes: Vec::new(),
             text: std::mem::take(&mut tree.text),
             attributes: store.list,
             values: String::from_utf8(store.values).expect("values are cut at ASCII characters"),
             attribute_names: store.names,
-            hint_cache: RefCell::default(),
+            hint_cache: RefCell::new(hints::Cache::with_capacity_and_hasher(
+                tree.nodes.len().min(4096) / 4,
+                Default::default(),
+            )),
         };
         flatten::flatten(&tree, &mut document);
         Some(document)

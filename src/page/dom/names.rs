@@ -7,6 +7,7 @@ macro_rules! names {
         pub enum $kind { $($unnamed,)* $($variant,)* }
 
         impl $kind {
+            #[inline]
             pub fn named(name: &[u8]) -> Self {
                 match name {
                     $($($name)|+ => Self::$variant,)*
@@ -98,6 +99,8 @@ impl Attr {
 }
 
 impl Tag {
+    pub(super) const COUNT: usize = Self::Shape as usize + 1;
+
     pub fn heading_level(self) -> Option<usize> {
         let level = (self as usize).wrapping_sub(Self::H1 as usize);
         (level < 6).then(|| level + 1)

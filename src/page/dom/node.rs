@@ -1,9 +1,12 @@
 //! A node of the document, and the ways to walk from it.
 
-use std::{iter::successors, ops::BitOr};
+use std::{
+    iter::successors,
+    ops::{BitOr, Range},
+};
 
 use super::{Attr, Data, Document, Hints, Tag};
-use crate::page::text::Line;
+use crate::page::text::{Line, at_most};
 
 /// Why a node is left out of the Markdown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +47,8 @@ impl Holds {
     pub const PARAGRAPH: Self = Self(1 << 9);
     pub const LIST: Self = Self(1 << 10);
     pub const BREAK: Self = Self(1 << 11);
-    pub const TIME: Self = Self(1 << 12);
+    /// A `<div>` or its like, which a list of plain items has none of.
+    pub const BOX: Self = Self(1 << 12);
     pub const ARTICLE: Self = Self(1 << 13);
     pub const MATH: Self = Self(1 << 14);
     pub const LINK: Self = Self(1 << 15);
@@ -62,8 +66,8 @@ impl Holds {
             Tag::P => Self::PARAGRAPH,
             Tag::Ul | Tag::Ol | Tag::Dl => Self::LIST,
             Tag::Br => Self::BREAK,
-            Tag::Time => Self::TIME,
-            Tag::Article => Self::ARTICLE,
+            Tag::Div | Tag::Section => Self::BOX,
+            Tag::Article => Self::ARTICLE | Self::BOX,
             Tag::Math => Self::MATH,
             Tag::A => Self::LINK,
             _ => Self(0),
@@ -141,7 +145,9 @@ impl<'a> Node<'a> {
     }
 
     pub fn classes(self) -> impl Iterator<Item = &'a str> {
-        self.attr(Attr::Class).unwrap_or_default().split_ascii_whitespace()
+        // An element's classes are read again for each of its children.
+        const MAX_BYTES: usize = 1024;
+        at_most(self.attr(Attr::Class).unwrap_or_default(), MAX_BYTES).split_ascii_whitespace()
     }
 
     pub fn has_class(self, name: &str) -> bool {
@@ -231,10 +237,19 @@ impl<'a> Node<'a> {
     }
 
     /// The descendants, less the subtrees of those that `enter` refuses, in document order.
-    pub fn walk(self, mut enter: impl FnMut(Self) -> bool) -> impl Iterator<Item = Self> {
-        let mut next = self.id() + 1;
+    pub fn walk(self, enter: impl FnMut(Self) -> bool) -> impl Iterator<Item = Self> {
+        self.walk_range(self.id() + 1..self.end(), enter)
+    }
+
+    /// Like `walk`, over the nodes with these ids.
+    pub fn walk_range(
+        self,
+        ids: Range<usize>,
+        mut enter: impl FnMut(Self) -> bool,
+    ) -> impl Iterator<Item = Self> {
+        let mut next = ids.start;
         std::iter::from_fn(move || {
-            while next < self.end() {
+            while next < ids.end {
                 let node = self.document.node(next);
                 if enter(node) {
                     next += 1;
@@ -273,17 +288,16 @@ impl<'a> Node<'a> {
     pub fn text_where(self, limit: usize, is_read: impl Fn(Self) -> bool) -> String {
         let mut line = Line::default();
         line.push(self.own_text());
-        let mut block_end = usize::MAX;
+        let mut block_ends = Vec::new();
         for node in self.walk(|node| !node.tag().is_mute() && is_read(node)) {
-            if node.id() >= block_end {
+            while block_ends.pop_if(|end| node.id() >= *end).is_some() {
                 line.space();
-                block_end = usize::MAX;
             }
             match node.tag() {
-                Tag::Text => line.push(node.own_text()),
+                Tag::Text => line.push(at_most(node.own_text(), limit.saturating_add(256))),
                 tag if tag.is_block() || tag == Tag::Br => {
                     line.space();
-                    block_end = node.end();
+                    block_ends.push(node.end());
                 }
                 _ => {}
             }

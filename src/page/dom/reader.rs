@@ -2,6 +2,7 @@
 
 use std::{cell::Cell, convert::Infallible};
 
+use super::Tag;
 use crate::page::text::find_byte;
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,19 @@ impl Reader<'_> {
         };
         let end = memchr::memchr_iter(b'<', rest).find(may_end).unwrap_or(rest.len());
         self.0.set(&rest[end..]);
+    }
+
+    /// Moves past the tags that only draw, at the start of an `<svg>`.
+    pub fn skip_shapes(self) {
+        let rest = self.0.get();
+        let is_shape = |&at: &usize| {
+            let tag = rest[at + 1..].strip_prefix(b"/").unwrap_or(&rest[at + 1..]);
+            let length = tag.iter().take(16).take_while(|byte| byte.is_ascii_alphabetic()).count();
+            Tag::named(&tag[..length]) == Tag::Shape
+        };
+        if let Some(end) = memchr::memchr_iter(b'<', rest).find(|at| !is_shape(at)) {
+            self.0.set(&rest[end..]);
+        }
     }
 
     pub fn stop(self) {

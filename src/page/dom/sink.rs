@@ -25,7 +25,7 @@ pub struct Linked {
     pub parent: u32,
     pub first: u32,
     last: u32,
-    previous: u32,
+    pub previous: u32,
     pub next: u32,
 }
 

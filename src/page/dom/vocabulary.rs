@@ -85,7 +85,7 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
     ),
     (
         Hints::FOOTER,
-        ".footer .contentinfo .colophon .foot .copyright .printfooter site-footer page-footer global-footer main-footer footer-wrapper footer-container footer-widgets doc-footer location-footer",
+        ".footer .colophon .foot .copyright .printfooter site-footer page-footer global-footer main-footer footer-wrapper footer-container footer-widgets doc-footer location-footer",
     ),
     (Hints::BANNER, ".header .masthead .titlearea site-header global-header announcement-bar"),
     (
@@ -95,7 +95,7 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
     (Hints::OVERLAY, ".dialog .alertdialog .modal .tooltip .popover .toast"),
     (
         Hints::CONSENT,
-        "cookie-banner cookie-consent cookie-notice cookie-bar cookie-law cookie-popup cookie-modal cookie-message cookie-policy cookie-settings cookie-notification cookies-banner consent-banner consent-manager consent-modal consent-container cmp-banner cmp-container gdpr-banner gdpr-consent onetrust cookiebot cookieyes didomi cmplz cky-consent cky-modal cc-window cc-banner osano usercentrics iubenda truste",
+        "cookie-banner cookie-consent cookie-notice cookie-bar cookie-law cookie-popup cookie-modal cookie-message cookie-policy cookie-settings cookie-notification cookies-banner consent-banner consent-manager consent-modal consent-container cmp-banner gdpr-banner gdpr-consent onetrust cookiebot cookieyes didomi cmplz cky-consent cky-modal cc-window cc-banner osano usercentrics iubenda truste",
     ),
     (
         Hints::ADVERT,
@@ -108,7 +108,7 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
     // What generators add to the content itself.
     (
         Hints::FURNITURE,
-        "breadcrumb breadcrumbs skip-link skip-to skip-nav skiplink edit-page edit-link edit-this editsection edit-on edit-meta pagination-nav pagination-links prev-next nav-chapters page-nav post-navigation .feedback page-feedback feedback-widget feedback-form feedback-container feedback-section feedback-toolbar docs-feedback was-helpful last-updated lastupdated language-picker language-selector language-switcher lang-switcher version-picker version-selector version-switcher version-badge theme-toggle back-to-top copy-page page-actions share-buttons social-share sharedaddy addtoany .md-content__button .md-source-file .md-feedback .md-top .rst-footer-buttons .rst-versions .viewcode-link .catlinks .mw-jump-link .mw-indicators .noprint .hideme .rustdoc-toolbar .td-page-meta .page-context-menu .nocontent",
+        "breadcrumb breadcrumbs skip-link skip-to skip-nav skiplink edit-page edit-link edit-this editsection edit-on edit-meta pagination-nav pagination-links prev-next nav-chapters page-nav post-navigation .feedback page-feedback feedback-widget feedback-form feedback-container feedback-section feedback-toolbar docs-feedback was-helpful last-updated lastupdated language-picker language-selector language-switcher lang-switcher version-picker version-selector version-switcher version-badge theme-toggle back-to-top copy-page page-actions share-buttons social-share sharedaddy addtoany .md-content__button .md-source-file .md-feedback .md-top .rst-footer-buttons .rst-versions .viewcode-link .catlinks .mw-jump-link .mw-indicators .noprint .hideme .rustdoc-toolbar .td-page-meta .ingroups .toplang .bottomlang .table-tabs .page-context-menu .nocontent",
     ),
     (
         Hints::TOC,
@@ -147,11 +147,11 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
     // Signs anywhere in a page that a documentation generator made it.
     (
         Hints::DOCS_SIGN,
-        ".headerlink .toctree-wrapper .sphinxsidebar .documentwrapper .rst-content .md-content .VPContent .nav-chapters .rustdoc .navheader .navfooter .nav-panel .docs-wrapper .docs-sidebar .nextra-content .nextra-toc .nd-docs-layout .tsd-page-toolbar .hash-link .header-anchor .anchor-heading .markdown-body .package-header .refentry .manual-text .sect1 docusaurus",
+        ".headerlink .toctree-wrapper .sphinxsidebar .documentwrapper .rst-content .md-content .VPContent .nav-wide-wrapper .sidebar-resize-handle .rustdoc .navheader .navfooter .docs-wrapper .docs-sidebar .nextra-content .nextra-toc .nd-docs-layout .tsd-page-toolbar .hash-link .header-anchor .anchor-heading .markdown-body .package-header .refentry .manual-text .sect1 docusaurus",
     ),
     (
         Hints::FORUM,
-        "forum forums thread topic-body crawler-post postbit bbp phpbb vbulletin message-body post-text answercell comment-tree commentarea fatitem discussion-list",
+        "forum forums .thread topic-body crawler-post postbit bbp phpbb vbulletin message-body post-text answercell comment-tree commentarea fatitem discussion-list",
     ),
     // Structure that Markdown can show.
     (
@@ -177,6 +177,7 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
         ".linenos .lineno .linenodiv .lnt .ln .lnr .gutter .rouge-gutter .gl .blob-num .hljs-ln-numbers .line-numbers-rows .line-numbers-wrapper .line-num .crayon-nums .src-line-numbers .source-line-no line-number linenumber",
     ),
     (Hints::TOOLBAR, "copy copied copybtn clipboard .toolbar .buttons .lang .ttc .code-actions"),
+    (Hints::GRID, ".summary-table"),
     (Hints::FOOTNOTE, "footnote footnotes noteref endnotes .doc-footnote .reference .fn"),
     (
         Hints::BACKLINK,

@@ -4,12 +4,13 @@ mod resolve;
 
 use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use self::resolve::Resolver;
 use super::{
     Link,
     dom::{Attr, Hints, Node, Tag},
-    text::one_line,
+    text::{at_most, one_line},
 };
 use crate::address::is_route;
 
@@ -20,7 +21,7 @@ const MAX_TITLE: usize = 300;
 #[derive(Default)]
 pub struct Links {
     list: Vec<Link>,
-    seen: HashSet<u128>,
+    seen: HashSet<(u64, Option<u64>)>,
 }
 
 impl Links {
@@ -37,10 +38,14 @@ impl Links {
         }
         let Some((target, fragment)) = resolver.target(href) else { return };
         let Some(kind) = target.kind else { return };
-        let url = resolve::with_fragment(&target.address, fragment.filter(|text| is_route(text)));
-        if self.seen.insert(xxhash_rust::xxh3::xxh3_128(url.as_bytes())) {
+        // A second `#` names a place within the route's page.
+        let route =
+            fragment.filter(|text| is_route(text)).and_then(|route| route.split('#').next());
+        let hash = |text: &str, seed| xxh3_64_with_seed(text.as_bytes(), seed);
+        if self.seen.insert((hash(&target.address, 0), route.map(|route| hash(route, 1)))) {
+            let url = resolve::with_fragment(&target.address, route);
             let mut title = title().unwrap_or_else(|| last_segment(&url));
-            title.truncate((0..=MAX_TITLE).rfind(|&end| title.is_char_boundary(end)).unwrap_or(0));
+            title.truncate(at_most(&title, MAX_TITLE).len());
             self.list.push(Link { title, url, kind });
         }
     }
@@ -50,9 +55,15 @@ impl Links {
     }
 }
 
-pub fn collect(root: Node, resolver: &mut Resolver) -> Vec<Link> {
+/// The links in and under `roots`, less those under a node that `is_read` refuses.
+pub fn collect<'a>(
+    roots: &[Node<'a>],
+    is_read: impl Fn(Node<'a>) -> bool,
+    resolver: &mut Resolver,
+) -> Vec<Link> {
     let mut links = Links::default();
-    for node in root.walk(|node| node.tag() != Tag::Template) {
+    let enter = |node: Node<'a>| node.tag() != Tag::Template && is_read(node);
+    for node in roots.iter().flat_map(|root| root.walk_range(root.id()..root.end(), enter)) {
         if matches!(node.tag(), Tag::A | Tag::Area)
             && let Some(href) = node.attr(Attr::Href)
         {

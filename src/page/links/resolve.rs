@@ -8,7 +8,10 @@ use url::{Position, Url};
 
 use crate::{
     address::{is_web, same_site},
-    page::{LinkType, text::printable},
+    page::{
+        LinkType,
+        text::{find_byte, printable},
+    },
 };
 
 /// What the URL standard escapes in a fragment.
@@ -26,7 +29,8 @@ pub struct Target {
 pub struct Resolver<'a> {
     page: Option<&'a Url>,
     base: Option<Url>,
-    known: HashMap<String, Option<Rc<Target>>>,
+    /// By the hash of the address as it was written.
+    known: HashMap<u128, Option<Rc<Target>>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -36,7 +40,7 @@ impl<'a> Resolver<'a> {
             .and_then(|href| Url::options().base_url(page).parse(href).ok())
             .filter(is_web);
         let base = declared.or_else(|| page.cloned()).map(without_login);
-        Self { page, base, known: HashMap::default() }
+        Self { page, base, known: HashMap::with_capacity_and_hasher(200, Default::default()) }
     }
 
     pub fn url(&self, href: &str) -> Option<Url> {
@@ -51,15 +55,16 @@ impl<'a> Resolver<'a> {
     /// The target and the fragment. Fails for a malformed address, and for one that runs or embeds.
     pub fn target<'h>(&mut self, href: &'h str) -> Option<(Rc<Target>, Option<&'h str>)> {
         let href = href.trim_matches(|character| character <= ' ');
-        let (address, fragment) = match href.split_once('#') {
-            Some((address, fragment)) => (address, Some(fragment)),
+        let (address, fragment) = match find_byte(href.as_bytes(), |byte| byte == b'#') {
+            Some(at) => (&href[..at], Some(&href[at + 1..])),
             None => (href, None),
         };
-        if let Some(known) = self.known.get(address) {
+        let key = xxhash_rust::xxh3::xxh3_128(address.as_bytes());
+        if let Some(known) = self.known.get(&key) {
             return Some((known.clone()?, fragment));
         }
         let target = self.resolve_plain(address).or_else(|| self.resolve(address)).map(Rc::new);
-        self.known.insert(address.to_owned(), target.clone());
+        self.known.insert(key, target.clone());
         Some((target?, fragment))
     }
 
@@ -159,4 +164,32 @@ pub fn with_fragment(address: &str, fragment: Option<&str>) -> String {
         whole.extend(utf8_percent_encode(fragment, FRAGMENT));
     }
     whole
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joining_as_text_agrees_with_the_url_standard() {
+        let pieces: Vec<_> = "https:// http:// www. a.com b B xn-- 0x1 1 / / / . .. %2e % ? = & : :443 @ ' ( * , ; ~ _ -".split(' ').collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut joined = 0;
+        for page in
+            ["https://a.com/x/y?z/", "http://www.a.com:81/"].map(|page| Url::parse(page).unwrap())
+        {
+            let resolver = Resolver::new(Some(&page), None);
+            for _ in 0..30_000 {
+                let opening = ["", "https://", "https://a.com"][random.usize(..3)];
+                let rest: String =
+                    (0..random.usize(1..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+                let href = format!("{opening}{rest}");
+                let Some(plain) = resolver.resolve_plain(&href) else { continue };
+                let parsed = resolver.resolve(&href).map(|target| (target.address, target.kind));
+                assert_eq!(Some((plain.address, plain.kind)), parsed, "{href}");
+                joined += 1;
+            }
+        }
+        assert!(joined > 5000);
+    }
 }

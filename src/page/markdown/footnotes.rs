@@ -119,7 +119,9 @@ impl Writer<'_, '_> {
         }
         let Some(label) = self.footnotes.notes.get(&node.id()) else { return false };
         let is_open = self.out.open_container(format!("[^{label}]: "), "    ", false);
+        let start = self.out.len();
         self.children(node);
+        self.out.end_footnote(start);
         if is_open {
             self.out.close_container();
         }

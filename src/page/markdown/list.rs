@@ -47,6 +47,17 @@ impl Writer<'_, '_> {
             match child.tag() {
                 _ if child.id() < written_until => {}
                 _ if !child.is_kept() || self.footnotes.is_note(child) => self.node(child),
+                // A list of whole sections is only how they are laid out.
+                Tag::Li
+                    if list.number.is_none()
+                        && child.holds(Holds::HEADING)
+                        && child.holds(Holds::BOX) =>
+                {
+                    self.out.gap(Gap::Block);
+                    self.note_anchor(child);
+                    self.children(child);
+                    self.out.gap(Gap::Block);
+                }
                 Tag::Li => written_until = self.item(child, list),
                 Tag::Div | Tag::Span | Tag::Other
                     if child.elements().any(|inner| inner.tag() == Tag::Li) =>

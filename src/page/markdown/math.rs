@@ -1,10 +1,16 @@
 //! Mathematics as TeX, from wherever KaTeX, MathJax, MediaWiki and Sphinx leave its source.
 
 use super::{Writer, mathml};
-use crate::page::dom::{Attr, Hints, Holds, Node, Tag};
+use crate::page::{
+    dom::{Attr, Hints, Holds, Node, Tag},
+    text::{at_most, find_byte},
+};
 
 /// How far into a wrapper its source is looked for.
 const LOOKAHEAD: usize = 8;
+
+const DELIMITERS: [(&str, &str, bool); 4] =
+    [("\\(", "\\)", false), ("\\[", "\\]", true), ("$$", "$$", true), ("$", "$", false)];
 
 impl Writer<'_, '_> {
     pub(super) fn math(&mut self, node: Node) -> bool {
@@ -12,6 +18,23 @@ impl Writer<'_, '_> {
             || node.has(Attr::Tex)
             || node.is(Hints::MATH);
         may_be_math && self.formula(node)
+    }
+
+    /// Text in which TeX may wait, between its delimiters, for a script to typeset it.
+    pub(super) fn text_with_math(&mut self, text: &str) {
+        let (mut written, mut next) = (0, 0);
+        while let Some(found) =
+            find_byte(&text.as_bytes()[next..], |byte| (byte == b'\\') | (byte == b'$'))
+        {
+            let start = next + found;
+            next = start + 1;
+            if let Some((tex, is_display, length)) = opening_formula(&text[start..]) {
+                self.out.text(&text[written..start]);
+                self.out.math(&without_comments(tex), is_display);
+                (written, next) = (start + length, start + length);
+            }
+        }
+        self.out.text(&text[written..]);
     }
 
     #[inline(never)]
@@ -24,6 +47,24 @@ impl Writer<'_, '_> {
         self.out.math(&without_comments(&tex), is_display || is_styled_as_display(node));
         true
     }
+}
+
+/// The formula that the text opens with, and its length with its delimiters. Prices, paths and
+/// regular expressions have the same delimiters, so what is between them must look like TeX.
+fn opening_formula(text: &str) -> Option<(&str, bool, usize)> {
+    const MAX_LENGTH: usize = 1000;
+    let &(open, close, is_display) = DELIMITERS.iter().find(|(open, ..)| text.starts_with(open))?;
+    let rest = at_most(&text[open.len()..], MAX_LENGTH);
+    let tex = &rest[..memchr::memmem::find(rest.as_bytes(), close.as_bytes())?];
+    let has_command = tex
+        .as_bytes()
+        .windows(3)
+        .any(|three| matches!(three, [b'\\', b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z']));
+    let is_tex = match open {
+        "$" => tex.trim() == tex && (has_command || tex.contains('^') || tex.contains("_{")),
+        _ => has_command || tex.contains(['^', '_', '=', '+']),
+    };
+    is_tex.then_some((tex, is_display, open.len() + tex.len() + close.len()))
 }
 
 fn is_tex_script(node: Node) -> bool {
@@ -84,8 +125,6 @@ fn source(node: Node) -> Option<(String, bool)> {
 }
 
 fn undelimited(text: &str) -> Option<(String, bool)> {
-    const DELIMITERS: [(&str, &str, bool); 4] =
-        [("\\(", "\\)", false), ("\\[", "\\]", true), ("$$", "$$", true), ("$", "$", false)];
     let text = text.trim();
     if text.starts_with("\\begin{") {
         return Some((text.to_owned(), true));

@@ -1,6 +1,7 @@
 //! Writes what is kept of a document as GitHub-flavoured Markdown that renders back to its text.
 
 mod code;
+mod div_table;
 mod emphasis;
 mod escape;
 mod footnotes;
@@ -11,12 +12,15 @@ mod math;
 mod mathml;
 mod media;
 mod output;
+#[cfg(test)]
+mod round_trip;
 mod syntax;
 mod table;
 mod tabs;
 
 use foldhash::HashMap;
 
+pub use self::table::is_data_table;
 use self::{
     emphasis::Emphasis,
     footnotes::Footnotes,
@@ -26,6 +30,7 @@ use super::{
     Anchor,
     dom::{Attr, Hints, Holds, Node, Reason, Tag},
     links::Resolver,
+    text::letters,
 };
 
 #[derive(Clone, Copy)]
@@ -47,6 +52,8 @@ pub struct Writer<'a, 'r> {
     /// Where the last list ended, and its marker.
     last_list: (usize, char),
     last_image: String,
+    /// The letters of the title, until another heading has been written.
+    title: String,
     /// How many more cells merged cells and short rows may be filled out with.
     spare_cells: usize,
 }
@@ -62,6 +69,7 @@ impl<'a, 'r> Writer<'a, 'r> {
             card_link: None,
             last_list: (0, ' '),
             last_image: String::new(),
+            title: String::new(),
             spare_cells: table::MAX_ADDED_CELLS,
         }
     }
@@ -72,6 +80,7 @@ impl<'a, 'r> Writer<'a, 'r> {
             heading.drop_as(Reason::Moved);
             self.note_anchors_within(heading);
         }
+        self.title = letters(title);
         self.out.open_heading(1);
         self.out.text(title);
         self.out.close_heading();
@@ -102,13 +111,13 @@ impl<'a, 'r> Writer<'a, 'r> {
                 self.note_anchors_within(node);
             }
             // What stood on both sides of it must not run together.
-            if node.holds(Holds::BLOCK) && reason != Reason::Hidden {
-                self.out.gap(Gap::Block);
+            if node.holds(Holds::BLOCK) {
+                self.out.gap(if reason == Reason::Hidden { Gap::Space } else { Gap::Block });
             }
             return;
         }
         if tag == Tag::Text {
-            return self.out.text(node.own_text());
+            return self.text_with_math(node.own_text());
         }
         if tag.is_block() {
             self.out.gap(Gap::Block);
@@ -130,6 +139,7 @@ impl<'a, 'r> Writer<'a, 'r> {
         self.footnote(node)
             || self.math(node)
             || self.code_without_pre(node)
+            || self.table_of_divs(node)
             || self.tab_list(node)
             || self.admonition(node)
             || self.signature(node)
@@ -171,6 +181,14 @@ impl<'a, 'r> Writer<'a, 'r> {
             return self.children(node);
         } else if self.out.one_line.is_some() {
             return self.emphasis(node, Emphasis::Bold);
+        }
+        // Pages have one title for wide screens and another for narrow ones.
+        let title = std::mem::take(&mut self.title);
+        if !title.is_empty()
+            && self.out.len() < title.len() * 2 + 100
+            && letters(&node.text()) == title
+        {
+            return self.note_anchors_within(node);
         }
         self.out.open_heading(level);
         match self.card_link.take() {

@@ -64,6 +64,7 @@ pub struct Output {
     spans: Spans,
     /// A code span, held back because the next may touch it, and two such spans would not parse.
     pub(super) code: String,
+    pub(super) code_end: usize,
     anchors: Vec<Anchor>,
     placed_anchors: usize,
 }
@@ -85,6 +86,7 @@ impl Output {
             link_has_text: false,
             spans: Spans::default(),
             code: String::new(),
+            code_end: 0,
             anchors: Vec::new(),
             placed_anchors: 0,
         }

@@ -1,11 +1,14 @@
 //! The Markdown constructs whose content is not ordinary text.
 
 use super::output::{Gap, OneLine, Output};
-use crate::page::text::{find_byte, one_line};
+use crate::page::text::{find_byte, is_unprintable, one_line};
 
 impl Output {
     /// Adds to a code span. Its spaces are collapsed, and those at its ends go outside it.
     pub fn code(&mut self, text: &str) {
+        let text = text.trim_matches(|character: char| {
+            is_unprintable(character) && !character.is_whitespace()
+        });
         if text.starts_with(char::is_whitespace) {
             self.gap(Gap::Space);
         }
@@ -29,12 +32,30 @@ impl Output {
     #[inline]
     pub(super) fn flush_code(&mut self) {
         if !self.code.is_empty() {
-            self.write_code_span();
+            self.write_code_spans();
         }
     }
 
-    fn write_code_span(&mut self) {
-        let code = &self.code;
+    fn write_code_spans(&mut self) {
+        let mut code = std::mem::take(&mut self.code);
+        let mut start = 0;
+        // Within a link that opens a line, `]:` would make the line a link's definition.
+        if self.is_in_link() {
+            for (at, _) in code.match_indices("]:") {
+                self.write_code_span(&code[start..=at]);
+                start = at + 1;
+            }
+        }
+        self.write_code_span(&code[start..]);
+        code.clear();
+        self.code = code;
+    }
+
+    fn write_code_span(&mut self, code: &str) {
+        // Two spans that touch would not parse.
+        if self.text.ends_with('`') && self.text.len() == self.code_end {
+            self.text.push_str("<!-- -->");
+        }
         let longest = longest_backtick_run(code);
         let is_padded = longest > 0 || (code.starts_with(' ') && code.ends_with(' '));
         let padding = if is_padded { " " } else { "" };
@@ -47,7 +68,7 @@ impl Output {
         }
         self.text.push_str(padding);
         self.text.extend(fence);
-        self.code.clear();
+        self.code_end = self.text.len();
     }
 
     /// A fenced block or, where none can go, a code span for each line.
@@ -91,7 +112,9 @@ impl Output {
         let mut previous = ' ';
         for character in tex.chars() {
             match (previous, character) {
-                ('<', 'a'..='z' | 'A'..='Z' | '/' | '!' | '?') | (']', '(') => self.text.push(' '),
+                ('<', 'a'..='z' | 'A'..='Z' | '/' | '!' | '?') | (']', '(' | ':') => {
+                    self.text.push(' ')
+                }
                 _ => {}
             }
             match character {
@@ -123,6 +146,15 @@ impl Output {
         self.begin_inline();
         self.open_bracket();
         self.text.extend(["^", label, "]"]);
+    }
+
+    /// To a parser without footnotes, a note of one word would define a link, and vanish.
+    pub fn end_footnote(&mut self, start: usize) {
+        self.end_run();
+        let note = self.text.get(start..).and_then(|written| written.split_once("]: "));
+        if note.is_some_and(|(_, words)| !words.contains([' ', '\n'])) {
+            self.text.push_str(" <!-- -->");
+        }
     }
 
     pub fn checkbox(&mut self, is_checked: bool) {

@@ -64,7 +64,7 @@ pub fn is_data_table(table: Node) -> bool {
 }
 
 #[derive(Clone, Copy)]
-enum Slot<'a> {
+pub(super) enum Slot<'a> {
     Cell(Node<'a>),
     /// Covered by the cell above.
     Below,
@@ -195,7 +195,7 @@ impl Writer<'_, '_> {
     }
 
     /// `above` holds where each column's last value is in the output.
-    fn row(&mut self, slots: &[Slot], columns: &[usize], above: &mut [Range<usize>]) {
+    pub(super) fn row(&mut self, slots: &[Slot], columns: &[usize], above: &mut [Range<usize>]) {
         for (&column, above) in columns.iter().zip(above) {
             let start = self.out.open_cell();
             match slots.get(column) {

@@ -1,7 +1,7 @@
 //! What a page declares about itself, wherever in the document it does so.
 
 use crate::page::{
-    dom::{Attr, Node, Tag},
+    dom::{Attr, Document, Node, Tag},
     text::one_line,
 };
 
@@ -12,6 +12,7 @@ pub struct Head<'a> {
     pub base: Option<&'a str>,
     pub feeds: Vec<&'a str>,
     pub frames: Vec<&'a str>,
+    pub inline_frames: Vec<&'a str>,
     pub json_ld: Vec<Node<'a>>,
     pub has_scripts: bool,
     /// The name and content of each `<meta>`.
@@ -19,19 +20,20 @@ pub struct Head<'a> {
 }
 
 impl<'a> Head<'a> {
-    pub fn read(root: Node<'a>) -> Self {
-        let mut head = Self::default();
-        for node in root.walk(|node| !matches!(node.tag(), Tag::Svg | Tag::Template)) {
+    pub fn read(document: &'a Document) -> Self {
+        let mut head = Self { has_scripts: document.has_scripts, ..Self::default() };
+        for node in document.root().walk(|node| !matches!(node.tag(), Tag::Svg | Tag::Template)) {
             match node.tag() {
                 Tag::Html => head.lang = node.filled(Attr::Lang),
                 Tag::Title if head.title.is_empty() => head.title = one_line(&node.raw_text()),
                 Tag::Base => head.base = head.base.or(node.attr(Attr::Href)),
+                Tag::Iframe => head.inline_frames.extend(node.filled(Attr::Src)),
                 Tag::Frame => head.frames.extend(node.filled(Attr::Src)),
                 Tag::Link if is_feed(node) => head.feeds.extend(node.filled(Attr::Href)),
                 Tag::Script if node.attr_is(Attr::Type, "application/ld+json") => {
                     head.json_ld.push(node)
                 }
-                Tag::Script => head.has_scripts = true,
+
                 Tag::Meta => head.add_meta(node),
                 _ => {}
             }

@@ -14,6 +14,9 @@ pub struct JsonLd {
     /// The article's text, as plain text or HTML.
     pub body: Option<String>,
     pub is_discussion: bool,
+    pub is_article: bool,
+    pub is_product: bool,
+    pub is_list: bool,
 }
 
 impl JsonLd {
@@ -40,6 +43,7 @@ impl JsonLd {
                 .chain(of_kind(&["Page"]))
         };
         let text = |key: &str| works().find_map(|work| text(&work[key]));
+        let has = |suffixes| of_kind(suffixes).next().is_some();
         Self {
             headline: text("headline"),
             description: text("description"),
@@ -49,7 +53,10 @@ impl JsonLd {
             published: text("datePublished").or_else(|| text("dateCreated")),
             site_name: of_kind(&["WebSite"]).find_map(|site| self::text(&site["name"])),
             body: works().find_map(|work| work["articleBody"].as_str()).map(str::to_owned),
-            is_discussion: of_kind(&["DiscussionForumPosting", "QAPage"]).next().is_some(),
+            is_discussion: has(&["DiscussionForumPosting", "QAPage"]),
+            is_article: has(&["Article", "BlogPosting", "Recipe"]),
+            is_product: has(&["Product", "ProductGroup"]),
+            is_list: has(&["CollectionPage", "ItemList"]),
         }
     }
 }

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::{Head, JsonLd};
 use crate::page::{
-    dom::{Holds, Node, Reason, Tag},
+    dom::{Hints, Holds, Node, Reason, Tag},
     text::letters,
 };
 
@@ -13,6 +13,7 @@ const SEPARATORS: [&str; 12] =
 /// No title is longer. A heading that is was left unclosed.
 const MAX_HEADING: u32 = 300;
 
+#[derive(Clone)]
 pub struct Title<'a> {
     pub text: String,
     /// The heading that says it, which the Markdown then need not repeat.
@@ -45,29 +46,52 @@ pub fn title<'a>(body: Node<'a>, head: &Head, json_ld: &JsonLd, url: Option<&Url
     let keys: Vec<String> = declared.iter().chain(&short).map(|text| letters(text)).collect();
     let is_declared = |title: &Title| keys.contains(&letters(&title.text));
 
-    let (opening, first_h1) = kept_headings(body);
     let as_title = |heading: Node<'a>| Title { text: heading.text(), heading: Some(heading) };
-    let is_part_of_declared = |title: &Title| {
-        keys.iter()
-            .any(|key| key.contains(&letters(&title.text)) && title.text.len() * 2 > key.len())
+    let opening: Vec<_> = opening_headings(body).into_iter().map(as_title).collect();
+    let is_h1 = |title: &&Title| title.heading.is_some_and(|heading| heading.tag() == Tag::H1);
+    let is_near_declared = |title: &&Title| {
+        let own = letters(title.text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.'));
+        let fits = |key: &String| {
+            key.starts_with(&own) || key.ends_with(&own) && own.len() * 2 > key.len()
+        };
+        own.len() > 2 && keys.iter().any(fits) && !sites.contains(&own)
     };
-    let is_site = |title: &Title| sites.contains(&letters(&title.text));
-    let mut h1s = body
-        .walk(|node| {
-            node.holds(Holds::H1)
-                && !matches!(node.dropped(), Some(Reason::Hidden | Reason::Removed))
-        })
-        .filter(|&node| node.tag() == Tag::H1 && is_usable(node));
-    let found = h1s
-        .by_ref()
-        .take(8)
-        .map(as_title)
-        .find(is_declared)
-        .or_else(|| opening.map(as_title).filter(is_declared))
-        .or_else(|| first_h1.map(as_title).filter(|title| !is_site(title) || short.is_empty()))
+    let h1s = |is_read: fn(Node) -> bool| {
+        let holders = body.walk(move |node| node.holds(Holds::H1) && is_read(node));
+        holders.filter(|&node| node.tag() == Tag::H1 && is_usable(node)).take(8)
+    };
+    // Where H1 marks sections, the first of them is not the title.
+    let is_only_h1 = |title: &&Title| {
+        !sites.contains(&letters(&title.text)) && h1s(|node| node.is_kept()).nth(2).is_none()
+    };
+    let found = (opening.iter().filter(is_h1).find(|title| is_declared(title)))
+        .or_else(|| opening.iter().filter(is_h1).find(is_near_declared))
+        .or_else(|| opening.first().filter(|title| is_declared(title)))
+        .or_else(|| opening.iter().filter(is_h1).find(is_only_h1))
+        .or_else(|| opening.iter().find(|title| is_declared(title)))
+        .or_else(|| opening.iter().take(2).find(is_near_declared))
         .or_else(|| {
-            opening.map(as_title).filter(|title| short.is_empty() || is_part_of_declared(title))
+            opening.iter().find(|title| {
+                short.is_empty() && title.heading.is_some_and(|heading| heading.tag().is_heading())
+            })
+        })
+        .cloned()
+        .or_else(|| {
+            h1s(|node| !matches!(node.dropped(), Some(Reason::Hidden | Reason::Removed)))
+                .map(as_title)
+                .find(is_declared)
         });
+    // A linked H1 before the title is the site's name.
+    for logo in opening.iter().filter(is_h1).filter_map(|title| title.heading) {
+        if logo.prose_size() == 0
+            && found
+                .as_ref()
+                .and_then(|title| title.heading)
+                .is_some_and(|heading| logo.end() <= heading.id())
+        {
+            logo.drop_as(Reason::Banner);
+        }
+    }
     found.unwrap_or_else(|| Title {
         text: short.first().copied().unwrap_or_default().to_owned(),
         heading: None,
@@ -80,23 +104,26 @@ fn is_usable(heading: Node) -> bool {
         && !heading.text().is_empty()
 }
 
-/// The heading that opens the content, and its first H1, unless much text comes before them.
-fn kept_headings(body: Node) -> (Option<Node>, Option<Node>) {
+/// The headings, and the lines named as titles, that come before much text has.
+fn opening_headings(body: Node) -> Vec<Node> {
     const PREAMBLE: u32 = 600;
-    let (mut opening, mut before) = (None, 0);
-    for node in body.kept() {
-        if node.tag().is_heading() && is_usable(node) {
-            opening = opening.or(Some(node));
-            if node.tag() == Tag::H1 {
-                return (opening, Some(node));
-            }
-        }
+    const MAX_HEADINGS: usize = 6;
+    let mut before = 0;
+    let is_early = |node: &Node| {
         before += if node.tag() == Tag::Text { node.size() } else { 0 };
-        if before > PREAMBLE {
-            break;
-        }
-    }
-    (opening, None)
+        before <= PREAMBLE
+    };
+    let is_heading = |node: Node| {
+        node.tag().is_heading()
+            || node.tag() == Tag::Div
+                && node.is(Hints::TITLE)
+                && node.elements().all(|child| !child.holds(Holds::BLOCK))
+    };
+    body.kept()
+        .take_while(is_early)
+        .filter(|&node| is_heading(node) && is_usable(node))
+        .take(MAX_HEADINGS)
+        .collect()
 }
 
 /// Cuts off a first part that names the site, or else the last part, which nearly always does.

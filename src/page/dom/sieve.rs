@@ -1,0 +1,137 @@
+//! Keeps from the tree builder the tokens that extraction would never read: scripts, styles, the
+//! shapes of icons, and the indentation between blocks. They are half of a typical page's tokens.
+//!
+//! Selectors count on every element, so for them all tags pass.
+
+use html5gum::State;
+
+use super::{Attr, Tag, builder::Builder, reader::Reader, store::AttributeStore};
+
+pub struct Sieve<'a> {
+    reader: Reader<'a>,
+    pub builder: Builder,
+    pub store: AttributeStore,
+    pub has_scripts: bool,
+    /// The name of the element whose raw text is being read.
+    pub raw_name: Vec<u8>,
+    /// Set within a script or style whose text is not kept.
+    pub skips_text: bool,
+    /// Set within one whose start tag did not pass.
+    skips_end_tag: bool,
+    is_in_noscript: bool,
+    /// How many elements are open in which white space counts.
+    preformatted: usize,
+    follows_block: bool,
+}
+
+impl<'a> Sieve<'a> {
+    pub fn new(reader: Reader<'a>, builder: Builder, store: AttributeStore) -> Self {
+        Self {
+            reader,
+            builder,
+            store,
+            has_scripts: false,
+            raw_name: Vec::new(),
+            skips_text: false,
+            skips_end_tag: false,
+            is_in_noscript: false,
+            preformatted: 0,
+            follows_block: false,
+        }
+    }
+
+    pub fn text(&mut self, text: &[u8]) {
+        if !text.is_empty() {
+            self.builder.text(text);
+        }
+        self.follows_block &= text.is_empty();
+    }
+
+    /// Takes a tag with the text before it. Returns the tokenizer's next state, if raw text follows.
+    #[inline]
+    pub fn tag(
+        &mut self,
+        text: &[u8],
+        name: &[u8],
+        is_end_tag: bool,
+        self_closing: bool,
+    ) -> Option<State> {
+        let tag = Tag::named(name);
+        let is_block = tag.is_block()
+            || self.follows_block && matches!(tag, Tag::Head | Tag::Meta | Tag::Link | Tag::Script);
+        let is_beside_block = if is_end_tag { self.follows_block && is_block } else { is_block };
+        let is_indentation = is_beside_block
+            && self.preformatted == 0
+            && !self.store.keeps_all
+            && text.trim_ascii().is_empty();
+        if !is_indentation {
+            self.text(text);
+        }
+        self.follows_block = is_block;
+        self.skips_text = false;
+        if tag.is_preformatted() || tag == Tag::Code {
+            self.preformatted = if is_end_tag {
+                self.preformatted.saturating_sub(1)
+            } else {
+                self.preformatted + 1
+            };
+        } else if tag == Tag::Noscript {
+            self.is_in_noscript = !is_end_tag;
+        }
+        if self.builder.is_overgrown() {
+            self.reader.stop();
+        } else if !is_end_tag {
+            return self.start_tag(tag, name, self_closing);
+        } else if !std::mem::take(&mut self.skips_end_tag) {
+            self.builder.end_tag(tag, name);
+        }
+        None
+    }
+
+    fn start_tag(&mut self, tag: Tag, name: &[u8], self_closing: bool) -> Option<State> {
+        let is_unread = match tag {
+            Tag::Style => true,
+            Tag::Script => !self.is_kept_script(),
+            Tag::Link => !self
+                .store
+                .value(self.store.current, Attr::Type)
+                .is_some_and(|kind| kind.contains(&b'+')),
+            _ => false,
+        };
+        self.has_scripts |= is_unread && tag == Tag::Script;
+        if tag == Tag::Other {
+            self.store.push(Attr::TagName, b"");
+            self.store.extend_value(name);
+        }
+        let passes = !is_unread || self.store.keeps_all || self.builder.is_in_foreign_content();
+        let state = match tag {
+            _ if passes => self.builder.start_tag(tag, name, self_closing, &self.store),
+            Tag::Script => Some(State::ScriptData),
+            Tag::Style => Some(State::RawText),
+            _ => None,
+        };
+        if tag == Tag::Svg && !self_closing && !self.store.keeps_all {
+            self.reader.skip_shapes();
+        }
+        let state = state?;
+        // A browser would take the rest of the page for this element's text. XHTML does not, and
+        // nor does a browser that runs scripts, to which all within `<noscript>` is text already.
+        if self_closing || tag == Tag::Iframe && self.is_in_noscript {
+            if passes {
+                self.builder.end_tag(tag, name);
+            }
+            return None;
+        }
+        name.clone_into(&mut self.raw_name);
+        (self.skips_text, self.skips_end_tag) = (is_unread, !passes);
+        if is_unread {
+            self.reader.skip_raw_text();
+        }
+        Some(state)
+    }
+
+    fn is_kept_script(&self) -> bool {
+        let kind = self.store.value(self.store.current, Attr::Type).unwrap_or_default();
+        kind.eq_ignore_ascii_case(b"application/ld+json") || kind.starts_with(b"math/tex")
+    }
+}
