@@ -7,7 +7,7 @@ import { test } from 'node:test'
 import { promisify } from 'node:util'
 import { cleanEnv, root } from './support/cli.mjs'
 import { scratch } from './support/files.mjs'
-import { serveManual } from './support/manual.mjs'
+import { manifestOf, serveManual } from './support/manual.mjs'
 
 async function example(name, args, cwd) {
   const program = path.join(root, 'examples', name)
@@ -29,18 +29,7 @@ test('the agent tool reads a page in turns, and gives errors as answers', async 
 
 test('the change feed touches only the chunks that changed', async (t) => {
   const [site, cwd] = [await serveManual(t), scratch(t)]
-  const source = {
-    source_id: 'docs',
-    seed_url: site.url,
-    allowed_prefixes: [site.url],
-    extractor: 'html_main',
-    priority_tier: 0,
-    follow: true,
-  }
-  fs.writeFileSync(
-    path.join(cwd, 'manifest.json'),
-    JSON.stringify({ manifest_id: 'acme', revision: 1, sources: [source] }),
-  )
+  fs.writeFileSync(path.join(cwd, 'manifest.json'), JSON.stringify(manifestOf(site)))
   const feed = () => example('change-feed.mjs', ['manifest.json', 'index.json'], cwd)
 
   assert.match(await feed(), /^(\d\d) upserted, 0 deleted, \1 in the index/)

@@ -5,7 +5,7 @@ import path from 'node:path'
 import { test } from 'node:test'
 import { okf, search, sync } from 'cyte'
 import { scratch } from './support/files.mjs'
-import { serveManual } from './support/manual.mjs'
+import { manifestOf, serveManual } from './support/manual.mjs'
 import { page } from './support/site.mjs'
 
 const finder = (site, folder) => async (query) =>
@@ -25,15 +25,7 @@ test('a bundle is searched, with its cache or as git would give it', async (t) =
 test('a sync store is searched as of its last run', async (t) => {
   const [site, store] = [await serveManual(t), scratch(t)]
   const find = finder(site, store)
-  const source = {
-    source_id: 'docs',
-    seed_url: site.url,
-    allowed_prefixes: [site.url],
-    extractor: 'html_main',
-    priority_tier: 0,
-    follow: true,
-  }
-  const run = () => sync({ manifest_id: 'acme', revision: 1, sources: [source] }, { store })
+  const run = () => sync(manifestOf(site), { store })
   await run()
   assert.deepEqual(await find('hooks'), ['/commits#hooks'])
 

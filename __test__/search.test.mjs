@@ -88,6 +88,17 @@ test('a word in a title or heading counts for more than one in the text', async 
   )
 })
 
+test('a table of contents gives way to the text, and a short phrase is taken whole', async (t) => {
+  const folder = scratch(t)
+  fs.writeFileSync(path.join(folder, 'a.md'), '# Index\n\n- [Herons](c.md)\n- [Herons, grey](c.md)')
+  fs.writeFileSync(path.join(folder, 'b.md'), '# Statements\n\nOne statement follows each statement.')
+  fs.writeFileSync(path.join(folder, 'c.md'), '# The with statement\n\nIt closes files, as herons do not.')
+
+  for (const query of ['heron', 'with statement']) {
+    assert.equal((await search(query, { folder }))[0].title, 'The with statement', query)
+  }
+})
+
 test('a page that prints the whole site gives way to the pages that it repeats', async (t) => {
   const folder = scratch(t)
   const chapter = (n, link) => `## Chapter ${n}\n\nAll about [animal${n}](${link}).\n\n`

@@ -65,6 +65,7 @@ export default async function searchSpeed() {
   const everywhere = [
     'queue',
     'the',
+    'for queue',
     'retry timeout',
     'how to drain a worker queue for a cluster upgrade with backup',
   ]

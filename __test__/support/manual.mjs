@@ -42,3 +42,8 @@ export function serveManual(t) {
   const welcome = '<p>This is the manual of Acme, a small tool that moves shards about.</p>'
   return serve(t, { '/': page('Acme', Object.keys(PAGES), welcome), ...Object.fromEntries(routes) })
 }
+
+export function manifestOf({ url }) {
+  const source = { source_id: 'docs', seed_url: url, allowed_prefixes: [url], extractor: 'html_main' }
+  return { manifest_id: 'acme', revision: 1, sources: [{ ...source, priority_tier: 0, follow: true }] }
+}

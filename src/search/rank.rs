@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pulldown_cmark::{Event, Tag, TagEnd};
 use rusqlite::Connection;
 use url::Url;
 
 use super::{Hit, recall::candidates};
 use crate::{
     error::Result,
-    page::outline::{Analyzer, Passage, Query},
+    page::outline::{Analyzer, Passage, Query, events},
     store::database::from_json,
 };
 
@@ -34,7 +35,7 @@ pub(super) fn best_hits(index: &Connection, words: &str, limit: usize) -> Result
     let ids = candidates(&snapshot, &mut query, FEWEST_CANDIDATES.max(2 * limit))?;
     let mut found = ids.into_iter().map(|id| load(&snapshot, id)).collect::<Result<Vec<_>>>()?;
     for Candidate { hit, passage, .. } in &mut found {
-        hit.score = query.score(passage, analyzer);
+        hit.score = query.score(passage, analyzer) * substance(&hit.text);
     }
     drop_copies(&mut found);
     weigh_pages(&mut found);
@@ -52,6 +53,23 @@ fn load(index: &Connection, id: i64) -> Result<Candidate> {
         Ok(Candidate { hit, passage, fragments: from_json(row, 4)?, page_chunks: row.get(5)? })
     };
     Ok(index.prepare_cached(FIND)?.query_row([id], read)?)
+}
+
+/// 1 for prose, falling to a half for a table of contents or an index, which only points to answers.
+fn substance(markdown: &str) -> f64 {
+    let (mut linked, mut all, mut in_link) = (0, 1, false);
+    for (event, _) in events(markdown) {
+        match event {
+            Event::Start(Tag::Link { .. }) => in_link = true,
+            Event::End(TagEnd::Link) => in_link = false,
+            Event::Text(text) | Event::Code(text) => {
+                all += text.len();
+                linked += if in_link { text.len() } else { 0 };
+            }
+            _ => {}
+        }
+    }
+    (1.3 - linked as f64 / all as f64).clamp(0.5, 1.0)
 }
 
 /// Of chunks that read the same, keeps that of the shortest page. A far longer page that repeats

@@ -37,6 +37,10 @@ pub(super) fn candidates(index: &Connection, query: &mut Query, wanted: usize) -
     let common = &common[..common.len().min(MOST_COMMON_TERMS)];
 
     let mut ids = best(index, &rare.join(" OR "), wanted)?;
+    if query.is_idiom() {
+        let words: Vec<_> = query.terms.iter().map(|term| term.text.as_str()).collect();
+        ids.extend(best(index, &format!("\"{}\"", words.join(" ")), wanted / 2)?);
+    }
     ids.extend(best(index, &common.join(" AND "), wanted / 2)?);
     if !common.is_empty() && ids.len() < wanted {
         ids.extend(best(

@@ -124,6 +124,11 @@ impl Query {
         }
     }
 
+    /// Whether it has filler though too short to be a question, so that it is meant as a phrase.
+    pub fn is_idiom(&self) -> bool {
+        self.terms.len() <= 3 && self.terms.iter().any(|term| term.weight == 0.0)
+    }
+
     /// Which of the terms the text holds.
     pub fn found_in(&self, text: &str, analyzer: &mut Analyzer) -> Vec<bool> {
         self.matches(text, analyzer).counts.iter().map(|count| *count > 0).collect()
@@ -149,10 +154,15 @@ impl Query {
         if !is_match {
             return 0.0;
         }
+        let beside_filler = if self.is_idiom() { 1.0 } else { 0.2 };
         for (index, (first, second)) in self.pairs.iter().enumerate() {
             let closeness = [&above, &heading, &body].map(|text| text.closeness[index]);
             let (first, second) = (self.terms[*first].weight, self.terms[*second].weight);
-            let weight = first.min(second).max(0.2 * first.max(second));
+            let weight = if first * second > 0.0 {
+                first.min(second)
+            } else {
+                beside_filler * (first + second)
+            };
             score += PHRASE * weight * (closeness[2] + closeness[0].max(closeness[1]));
         }
         score * (covered / self.terms.iter().map(|term| term.weight).sum::<f64>()).sqrt()
