@@ -137,7 +137,9 @@ test('a long page goes in pieces', async (t) => {
   site.routes['/'] = article('Home', [], `${lines.join('')}<p>Subscribe at the very end</p>`)
   await run({ llmPieceTokens: 300 })
 
-  assert.ok(model.calls.length > 5 && model.calls.every(({ prompt }) => prompt.length < 1800))
+  // The pieces between the two have nothing that could be clutter, and need no call.
+  assert.equal(model.calls.length, 2)
+  assert.ok(model.calls.every(({ prompt }) => prompt.length < 1800))
   assert.ok(!home().body.includes('Subscribe'))
   assert.equal(home().body.match(/Fact number/g).length, 150)
 })

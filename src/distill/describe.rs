@@ -1,14 +1,16 @@
 //! A title, a description and tags for a page, and the clutter that is left in it.
 //!
-//! The model writes none of the page. It can only name blocks to drop, and only short ones of
-//! plain prose are given a number to be named by.
+//! The model writes none of the page. It can only name blocks to drop, and only those that look
+//! like clutter are given a number to be named by.
 
-use std::{collections::HashSet, ops::Range, sync::Arc};
+use std::{collections::HashSet, sync::Arc};
 
 use serde::Deserialize;
 
 use super::{
-    Cache, Distiller, Passage, Piece, passages,
+    Cache, Distiller, Passage, Piece,
+    clutter::droppable,
+    passages,
     question::{self, Field, Flaw, Question},
     usage::Miss,
     wording::{DROPPED, label},
@@ -36,10 +38,6 @@ const FIELDS: [(&str, Field); 4] = [
     ("drop", Field::Numbers),
 ];
 
-/// How many blocks at each end of a page count as its edges, where clutter gathers.
-const EDGE: usize = 4;
-/// The longest text that can be clutter: in mid-page, at an edge, and where it is mostly links.
-const LONGEST_CLUTTER: [usize; 3] = [120, 300, 600];
 /// How much the model sees of a block that it cannot drop: in the first piece, and in later ones.
 const GLIMPSE: [usize; 2] = [400, 80];
 const MOST_TAGS: usize = 8;
@@ -54,23 +52,16 @@ pub struct Description {
     pub clutter: Vec<String>,
 }
 
-/// Where a `Description`'s clutter stands in the page, or in a later version of it.
-pub fn find_clutter(markdown: &str, clutter: &[String]) -> Vec<Range<usize>> {
-    if clutter.is_empty() {
-        return Vec::new();
-    }
-    let passages = passages(markdown);
-    let droppable = passages.iter().zip(droppable(&passages, markdown)).filter(|&(_, may)| may);
-    let named = droppable.filter(|(passage, _)| clutter.contains(&passage.digest(markdown)));
-    named.map(|(passage, _)| passage.range.clone()).collect()
-}
-
 impl Distiller {
     /// Changes with the model, its settings or the prompt, and so tells whether a `Description`
     /// that was kept elsewhere is still what this one would give.
     pub fn recipe(&self) -> String {
-        let (parts, _) = split("".into(), self.piece_tokens);
-        hex::encode(&Cache::key(&self.client.request(&parts[0].question))[..8])
+        let question = Question {
+            instructions: [ROLE, LABELS, DROP].concat(),
+            text: String::new(),
+            fields: &FIELDS,
+        };
+        hex::encode(&Cache::key(&self.client.request(&question))[..8])
     }
 
     pub async fn describe(&self, markdown: String) -> Result<Option<Description>> {
@@ -92,27 +83,6 @@ impl Distiller {
 /// How much of a page with so much text may be called clutter.
 fn allowance(size: usize) -> usize {
     (size / 3).min(600.max(size / 20))
-}
-
-/// For each passage, whether a model may drop it.
-fn droppable(passages: &[Passage], markdown: &str) -> Vec<bool> {
-    let mut seen = HashSet::new();
-    let all = passages.iter().map(|passage| &markdown[passage.range.clone()]);
-    let repeated: HashSet<_> = all.filter(|source| !seen.insert(*source)).collect();
-    let may_drop = |(at, passage): (usize, &Passage)| {
-        let Passage { text, linked, range, .. } = passage;
-        let is_links = linked * 2 > text.len();
-        let is_at_edge = at < EDGE || at + EDGE >= passages.len();
-        let longest = LONGEST_CLUTTER[if is_links { 2 } else { usize::from(is_at_edge) }];
-        // What leads into the next block belongs to it. A line that recurs, such as "Returns
-        // nothing", is part of a reference, and its digest would name every copy.
-        let is_bound = text.ends_with([':', '：']) || repeated.contains(&markdown[range.clone()]);
-        passage.is_prose
-            && !passage.has_inline_code
-            && !is_bound
-            && (1..=longest).contains(&text.len())
-    };
-    passages.iter().enumerate().map(may_drop).collect()
 }
 
 struct Part {
@@ -160,6 +130,12 @@ fn split(page: Arc<str>, budget: usize) -> (Vec<Part>, usize) {
     }
     parts.push(part);
     parts.retain(|part| part.is_first || !part.numbered.is_empty());
+    // Asked for numbers where there are none, a weak model makes some up.
+    if let Part { question, numbered, .. } = &mut parts[0]
+        && numbered.is_empty()
+    {
+        (question.instructions, question.fields) = ([ROLE, LABELS].concat(), &FIELDS[..3]);
+    }
     (parts, size)
 }
 
@@ -225,36 +201,25 @@ impl Piece for Part {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{super::find_clutter, *};
 
     #[test]
-    fn only_short_free_standing_prose_can_be_named() {
-        let long = "A sentence of real content. ".repeat(20);
-        let page = format!(
-            "# T\n\n[Home](/) > [Docs](/d)\n\n{long}\n\nRun this:\n\n```\nx\n```\n\n- a\n\n  ```\n  y\n  ```\n\n\
-             | a |\n|-|\n\nUse `z`.\n\nTwice\n\nTwice\n\nNoted[^1]\n\n[^1]: n\n\nShare this page\n"
-        );
-        let (parts, _) = split(page.as_str().into(), 1500);
-        let numbered: Vec<_> =
-            parts[0].question.text.lines().filter(|line| line.starts_with('[')).collect();
-        assert_eq!(numbered, ["[1] Home > Docs", "[2] Share this page"]);
+    fn a_reply_may_name_only_numbered_blocks_and_not_too_much() {
+        let page = "# Queues\n\n[Home](/) [Manuals](/d) [Everything else](/e)\n\n\
+            Queues hold each job until a worker is free to take it, in order.\n\nShare this page\n";
+        let (parts, _) = split(page.into(), 1500);
+        let check = |drop| {
+            parts[0].check(&format!(
+                r#"{{"title":"T","description":"D","tags":["A","a"],"drop":{drop}}}"#
+            ))
+        };
 
-        let reply =
-            |drop| format!(r#"{{"title":"T","description":"D","tags":["A","a"],"drop":{drop}}}"#);
-        let (answer, _) = parts[0].check(&reply("[2, 2]")).unwrap();
-        assert_eq!(&page[find_clutter(&page, &answer.clutter)[0].clone()], "Share this page");
+        let (answer, _) = check("[2, 2]").unwrap();
+        assert_eq!(&page[find_clutter(page, &answer.clutter)[0].clone()], "Share this page");
         assert_eq!(answer.tags, ["a"]);
+        assert_eq!(check("[1, 2]").unwrap_err(), DROPPED);
         for drop in ["[0]", "[3]", "[-1]", "\"all\""] {
-            assert!(parts[0].check(&reply(drop)).is_err(), "{drop}");
+            assert!(check(drop).is_err(), "{drop}");
         }
-    }
-
-    #[test]
-    fn a_long_page_goes_in_pieces_within_the_budget() {
-        let page: String =
-            (0..500).map(|line| format!("Line number {line} of the page.\n\n")).collect();
-        let (parts, _) = split(page.into(), 300);
-        assert!(parts.iter().all(|part| estimate_tokens(&part.question.text) <= 330));
-        assert_eq!(parts.iter().map(|part| part.numbered.len()).sum::<usize>(), 500);
     }
 }

@@ -6,6 +6,7 @@
 
 mod cache;
 mod client;
+mod clutter;
 mod describe;
 mod endpoint;
 mod options;
@@ -31,7 +32,8 @@ use self::{
     usage::Miss,
 };
 pub use self::{
-    describe::{Description, find_clutter},
+    clutter::find_clutter,
+    describe::Description,
     options::{ModelOptions, Provider},
     passage::{Passage, passages},
     rewrite::Rewrite,

@@ -65,7 +65,7 @@ fn figures(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The beginnings of the words that carry meaning. Scripts without spaces count by the character.
-fn stems(text: &str) -> HashSet<String> {
+pub fn stems(text: &str) -> HashSet<String> {
     let is_unspaced = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
     let words =
         text.split(|c: char| !c.is_alphabetic() || is_unspaced(c)).filter(|word| word.len() > 3);
