@@ -35,7 +35,8 @@ pub struct LinksOptions {
 
 pub async fn links(input: Input, options: LinksOptions, access: Access) -> Result<Vec<Link>> {
     let LinksOptions { internal, external, r#match, select, remove, render, fetch } = options;
-    let extract = ExtractOptions { select, remove, ..ExtractOptions::default() };
+    let extract =
+        ExtractOptions { select, remove, narrows_links: true, ..ExtractOptions::default() };
     let extraction = super::read(input, &ReadOptions { extract, render, fetch }, access).await?;
     let mut links = extraction.page.links;
     // A shell's menu is often all there, while a bot check's links are never the page's.
