@@ -125,6 +125,9 @@ impl Visitor {
         work: impl FnOnce(&dyn Memory) -> Result<T> + Send + 'static,
     ) -> Result<Option<T>> {
         let Some(memory) = self.plan.memory.clone() else { return Ok(None) };
+        if !memory.may_wait() {
+            return work(&*memory).map(Some);
+        }
         // Work on the disk outlives a stopped crawl, so it too keeps the stream open.
         let held = (memory, self.outcomes.clone());
         blocking(move || work(&*{ held }.0)).await.map(Some)
