@@ -57,9 +57,12 @@ pub fn droppable(passages: &[Passage], markdown: &str) -> Vec<bool> {
         (1..=MOST_WITH_A_CUE).contains(&holders.len()) && !is_in_heading
     };
     let cues: Vec<_> = CUES.into_iter().filter(is_stray).collect();
+    let is_links = |passage: &Passage| passage.linked * 3 > passage.text.len() * 2;
+    // On a page with many blocks of links, they are the content.
+    let is_index = passages.iter().filter(|passage| is_links(passage)).count() > EDGE;
 
     let may_drop = |(at, passage): (usize, &Passage)| {
-        let Passage { text, linked, is_prose, has_inline_code, .. } = passage;
+        let Passage { text, is_prose, has_inline_code, .. } = passage;
         // What leads into the next block belongs to it. A line that recurs, such as "Returns
         // nothing", is part of a reference, and its digest would name every copy.
         let is_bound = text.ends_with([':', '：']) || copies[source(passage)] > 1;
@@ -67,8 +70,11 @@ pub fn droppable(passages: &[Passage], markdown: &str) -> Vec<bool> {
             return false;
         }
         let opens_section = at > 1 && passages[at - 1].kind == BlockKind::Heading;
+        let introduces = passages.get(at + 1).is_some_and(|next| {
+            matches!(next.kind, BlockKind::Code | BlockKind::Table | BlockKind::List)
+        });
         let is_at_edge = (at < EDGE || at + EDGE >= passages.len()) && !opens_section;
-        let is_links = linked * 3 > text.len() * 2 && text.len() <= LONGEST_LINKS;
+        let is_menu = !is_index && is_links(passage) && text.len() <= LONGEST_LINKS;
         // A statement or a figure is likelier a fact, even if nothing else on the page touches on it.
         let is_fact = text.ends_with(['.', '。']) || text.contains(|c: char| c.is_ascii_digit());
         let is_aside = || {
@@ -78,7 +84,7 @@ pub fn droppable(passages: &[Passage], markdown: &str) -> Vec<bool> {
         };
         let has_cue =
             text.len() <= LONGEST_WITH_A_CUE && cues.iter().any(|cue| lower[at].contains(cue));
-        has_cue || is_at_edge && (is_links || is_aside())
+        has_cue || is_at_edge && (is_menu || !introduces && passage.linked == 0 && is_aside())
     };
     passages.iter().enumerate().map(may_drop).collect()
 }
@@ -134,6 +140,8 @@ mod tests {
     fn content_is_never_a_candidate() {
         for blocks in [
             &["# T", "Windows lacks this."][..],
+            &["# T", "Beware statements like", "```\nx\n```"],
+            &["# T", "[One](/1)", "[Two](/2)", "[Three](/3)", "[Four](/4)"],
             &["# Cookies", "Cookies expire."],
             &["# T", "Run this:", "```\nsubscribe\n```", "| subscribe |\n|-|"],
             &["# T", "Twice", "Twice", "Subscribe with `on`."],
