@@ -1,4 +1,4 @@
-// Made by `npm run types`, from npm/lib and the Rust structs. Edit those, not this.
+// Made by `npm run generate`, from npm/lib and the Rust structs. Edit those, not this.
 
 /** What every asynchronous function takes, besides its own options. */
 export interface Control {
@@ -58,7 +58,13 @@ export declare class CyteError extends Error {
 }
 
 /** Fetches one page and gives its main content as Markdown. A bare domain is tried over https. */
-export declare function extract(url: string | URL, options?: ExtractOptions & FetchControl): Promise<Page>;
+export declare function extract(url: string | URL, options?: ExtractOptions & FetchControl): Promise<Reading>;
+
+/**
+ * Fetches many pages at once, paced for each host, and yields one outcome for each, in the order
+ * given. A page that fails is an outcome too. Leaving the loop stops the rest.
+ */
+export declare function extractMany(urls: Iterable<string | URL>, options?: ExtractManyOptions & FetchControl): AsyncGenerator<ExtractOutcome, void>;
 
 /** Fetches one page and gives its links, navigation too, in order, each once. */
 export declare function links(url: string | URL, options?: LinksOptions & FetchControl): Promise<Link[]>;
@@ -68,6 +74,72 @@ export declare function links(url: string | URL, options?: LinksOptions & FetchC
  * thread. Bytes are decoded as a browser would decode them.
  */
 export declare function extractHtml(html: string | Uint8Array, options?: ExtractHtmlOptions): Page;
+
+/**
+ * Saves a site as an Open Knowledge Format bundle in `output`, or brings that bundle up to date.
+ * A page that fails is listed in `errors`. It throws if no page succeeds, or if the model's key or
+ * name is refused.
+ */
+export declare function okf(url: string | URL, options?: OkfOptions & FetchControl): Promise<OkfResult>;
+
+/**
+ * Finds the passages of a crawl, a bundle or a sync store that match best, offline. Any text is a
+ * valid query. The first search of a folder builds its index, and later ones keep it current.
+ */
+export declare function search(query: string, options?: SearchOptions & Control): Promise<Hit[]>;
+
+/**
+ * Splits Markdown at headings and blocks, never inside a code block or table row that fits. A
+ * chunk's id comes from its content, so an edit leaves the ids of the others as they were.
+ */
+export declare function chunk(markdown: string, options?: ChunkOptions): Chunk[];
+
+/** Estimates a text's length in model tokens, as `tokens` and `maxTokens` count them. */
+export declare function estimateTokens(content: string): number;
+
+/** A run and its records. */
+export interface Export {
+  /** The run that was exported. */
+  run: Run;
+  /** In the order of their addresses. */
+  records: KnowledgeRecord[];
+}
+
+/** A run and its chunks. */
+export interface ChunkExport {
+  /** The run that was exported. */
+  run: Run;
+  /** A record's stand together, upserts first. */
+  chunks: ChunkChange[];
+}
+
+/**
+ * Fetches a manifest's sources and records what changed. It takes the manifest, or its file's path.
+ * A page that fails is counted in the run; only a run that fails throws.
+ */
+export declare function sync(manifest: Manifest | string | URL, options?: SyncOptions & FetchControl): Promise<Run>;
+
+/** A run's chunks, or only those to upsert and delete. With no id, it is the latest run. */
+export declare function exportRun(id: string | null | undefined, options: ExportOptions & Control & {
+  chunks: true;
+}): Promise<ChunkExport>;
+
+/** A run's records, or only those that changed. With no id, it is the latest run. */
+export declare function exportRun(id?: string | null, options?: ExportOptions & Control): Promise<Export>;
+
+/** As `exportRun`, but yields one chunk at a time, and returns the run. */
+export declare function exportStream(id: string | null | undefined, options: ExportOptions & Control & {
+  chunks: true;
+}): AsyncGenerator<ChunkChange, Run>;
+
+/** As `exportRun`, but yields one record at a time, and returns the run. */
+export declare function exportStream(id?: string | null, options?: ExportOptions & Control): AsyncGenerator<KnowledgeRecord, Run>;
+
+/** The runs in a store, newest first. */
+export declare function runs(options?: RunsOptions & Control): Promise<Run[]>;
+
+/** Removes old runs, and the versions of records that only they needed. */
+export declare function pruneRuns(options?: PruneOptions & Control): Promise<Pruned>;
 
 /** The options of `extractHtml`. */
 export interface ExtractHtmlOptions {
@@ -95,8 +167,18 @@ export interface ExtractHtmlOptions {
   explain?: boolean;
 }
 
-/** How a page is fetched, and what is kept of it. */
+/** The options of `extract`. */
 export interface ExtractOptions {
+  /** Give only the headings, each with its anchor and the tokens in its section. */
+  outline?: boolean;
+  /** Give only this section, named by its heading or its #anchor. */
+  section?: string | null;
+  /** Give only the sections that match these words best, the best first. */
+  query?: string | null;
+  /** Stop at the last block that fits in this many tokens, and say where the rest starts. */
+  maxTokens?: number | null;
+  /** Carry on from where an earlier answer stopped. */
+  offset?: number | null;
   /** Keep only the elements that match this CSS selector. */
   select?: string | null;
   /** Drop the elements that match this CSS selector. */
@@ -154,6 +236,20 @@ export interface ExtractOptions {
   proxy?: string | null;
   /** Also trust the certificate authorities in this PEM file. */
   caFile?: string | string[];
+}
+
+/** The options of `extractMany`. */
+export interface ExtractManyOptions extends ExtractOptions {
+  /**
+   * The least gap between request starts to one host. "auto" follows what the host can take.
+   * @default "auto"
+   */
+  delay?: "auto" | number;
+  /**
+   * How many requests to one host may be open at once.
+   * @default 8
+   */
+  concurrency?: number;
 }
 
 /** The options of `links`. */
@@ -208,7 +304,7 @@ export interface LinksOptions {
 }
 
 /** The options of `crawl` and `crawlStream`. */
-export interface CrawlOptions extends ExtractOptions {
+export interface CrawlOptions {
   /** The folder to save pages in. */
   output?: string | null;
   /** Remove this host's folder first, once the start page has answered. */
@@ -217,6 +313,8 @@ export interface CrawlOptions extends ExtractOptions {
   fresh?: boolean;
   /** Save images beside the pages, and point the Markdown at them. */
   downloadMedia?: boolean;
+  /** Also write llms.txt, a map of the site, and llms-full.txt, all of its text. */
+  llmsTxt?: boolean;
   /** List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved. */
   dryRun?: boolean;
   /** Name every address that is skipped, and why. */
@@ -259,6 +357,487 @@ export interface CrawlOptions extends ExtractOptions {
    * @default 8
    */
   concurrency?: number;
+  /** Keep only the elements that match this CSS selector. */
+  select?: string | null;
+  /** Drop the elements that match this CSS selector. */
+  remove?: string | null;
+  /** Keep the whole page, menus and footers too. */
+  full?: boolean;
+  /**
+   * Keep links in the Markdown.
+   * @default true
+   */
+  links?: boolean;
+  /**
+   * Keep images in the Markdown.
+   * @default true
+   */
+  images?: boolean;
+  /** Open the Markdown with the page's metadata as YAML. */
+  frontmatter?: boolean;
+  /** Report what was dropped from the page, and why. */
+  explain?: boolean;
+  /**
+   * When to use a browser: "auto" is only for a page that is an empty shell without one.
+   * @default "auto"
+   */
+  render?: "auto" | "never" | "always";
+  /** Use a browser, and wait until an element matches this selector. */
+  waitFor?: string | null;
+  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
+  browser?: string | null;
+  /** Send a "Name: value" header, to the origin that you named only. */
+  header?: string | string[] | Record<string, string>;
+  /** Send "name=value" cookies, to the origin that you named only. */
+  cookie?: string | string[];
+  /**
+   * The User-Agent header.
+   * @default "cyte/0.1.0"
+   */
+  userAgent?: string;
+  /**
+   * Seconds allowed for one request, body included.
+   * @default 30
+   */
+  timeout?: number;
+  /**
+   * How often a request is tried again after a passing failure.
+   * @default 3
+   */
+  retries?: number;
+  /**
+   * The largest body accepted, after decompression.
+   * @default 33554432
+   */
+  maxBytes?: number;
+  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
+  proxy?: string | null;
+  /** Also trust the certificate authorities in this PEM file. */
+  caFile?: string | string[];
+}
+
+/** The options of `okf`. */
+export interface OkfOptions {
+  /**
+   * The bundle's folder.
+   * @default "./bundle"
+   */
+  output?: string;
+  /** Fetch and write every page again. The model's cache is kept. */
+  fresh?: boolean;
+  /**
+   * Name each concept's source in its frontmatter.
+   * @default true
+   */
+  citations?: boolean;
+  /**
+   * Write viz.html, a map of the pages and their links.
+   * @default true
+   */
+  viz?: boolean;
+  /** Also write llms.txt, a map of the site, and llms-full.txt, all of its text. */
+  llmsTxt?: boolean;
+  /**
+   * Where links may lead: beneath the start's path, anywhere on its host, or on its subdomains too.
+   * @default "path"
+   */
+  scope?: "path" | "host" | "domain";
+  /** How many links away from the start to go. The start is 0. */
+  depth?: number | null;
+  /**
+   * Stop after this many pages. 0 is no limit.
+   * @default 10000
+   */
+  maxPages?: number;
+  /** Fetch only the addresses that match this glob, besides the start. */
+  include?: string | string[];
+  /** Never fetch the addresses that match this glob. */
+  exclude?: string | string[];
+  /** Drop the query from every link. */
+  stripQuery?: boolean;
+  /**
+   * Find pages in sitemaps, feeds and llms.txt too.
+   * @default true
+   */
+  sitemap?: boolean;
+  /**
+   * Obey robots.txt.
+   * @default true
+   */
+  respectRobots?: boolean;
+  /**
+   * The least gap between request starts to one host. "auto" follows what the host can take.
+   * @default "auto"
+   */
+  delay?: "auto" | number;
+  /**
+   * How many requests may be open at once.
+   * @default 8
+   */
+  concurrency?: number;
+  /** Keep only the elements that match this CSS selector. */
+  select?: string | null;
+  /** Drop the elements that match this CSS selector. */
+  remove?: string | null;
+  /** Keep the whole page, menus and footers too. */
+  full?: boolean;
+  /**
+   * Keep links in the Markdown.
+   * @default true
+   */
+  links?: boolean;
+  /**
+   * Keep images in the Markdown.
+   * @default true
+   */
+  images?: boolean;
+  /**
+   * When to use a browser: "auto" is only for a page that is an empty shell without one.
+   * @default "auto"
+   */
+  render?: "auto" | "never" | "always";
+  /** Use a browser, and wait until an element matches this selector. */
+  waitFor?: string | null;
+  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
+  browser?: string | null;
+  /** Send a "Name: value" header, to the origin that you named only. */
+  header?: string | string[] | Record<string, string>;
+  /** Send "name=value" cookies, to the origin that you named only. */
+  cookie?: string | string[];
+  /**
+   * The User-Agent header.
+   * @default "cyte/0.1.0"
+   */
+  userAgent?: string;
+  /**
+   * Seconds allowed for one request, body included.
+   * @default 30
+   */
+  timeout?: number;
+  /**
+   * How often a request is tried again after a passing failure.
+   * @default 3
+   */
+  retries?: number;
+  /**
+   * The largest body accepted, after decompression.
+   * @default 33554432
+   */
+  maxBytes?: number;
+  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
+  proxy?: string | null;
+  /** Also trust the certificate authorities in this PEM file. */
+  caFile?: string | string[];
+  /** The model, or Azure deployment, that pages are sent to (OPENAI_MODEL). With none, nothing is sent. */
+  model?: string | null;
+  /** The address of an OpenAI-compatible API (OPENAI_BASE_URL), or an Azure endpoint. */
+  baseUrl?: string | null;
+  /** The key for that API (OPENAI_API_KEY). */
+  apiKey?: string | null;
+  /** The kind of API. With azure, the AZURE_OPENAI_ variables are read in place of the OPENAI_ ones. */
+  provider?: "openai" | "azure" | null;
+  /** Azure's dated api-version. Without one, its v1 API is used. */
+  apiVersion?: string | null;
+  /**
+   * Use the model, if one is named.
+   * @default true
+   */
+  llm?: boolean;
+  /**
+   * How many calls to the model may be open at once.
+   * @default 4
+   */
+  llmConcurrency?: number;
+  /**
+   * Seconds allowed for one call to the model.
+   * @default 300
+   */
+  llmTimeout?: number;
+  /**
+   * The most tokens of a page that go in one call. A longer page goes in pieces.
+   * @default 1500
+   */
+  llmPieceTokens?: number;
+  /** A cap on the tokens of each reply. None is sent unless you give one. */
+  llmMaxTokens?: number | null;
+  /** The model's temperature. None is sent unless you give one. */
+  temperature?: number | null;
+}
+
+/** The options of `sync`. */
+export interface SyncOptions {
+  /**
+   * The folder that holds the history.
+   * @default ".cyte"
+   */
+  store?: string;
+  /** Hand the fetching to the workers on this Redis or Valkey server. */
+  queue?: string | null;
+  /**
+   * How many hosts are fetched at once, when there is no queue.
+   * @default 8
+   */
+  hostConcurrency?: number;
+  /** Download every page, in place of asking whether it has changed. */
+  fresh?: boolean;
+  /** Also rewrite the unchanged records that another model wrote, or that none did. */
+  rewrite?: boolean;
+  /** The model, or Azure deployment, that pages are sent to (OPENAI_MODEL). With none, nothing is sent. */
+  model?: string | null;
+  /** The address of an OpenAI-compatible API (OPENAI_BASE_URL), or an Azure endpoint. */
+  baseUrl?: string | null;
+  /** The key for that API (OPENAI_API_KEY). */
+  apiKey?: string | null;
+  /** The kind of API. With azure, the AZURE_OPENAI_ variables are read in place of the OPENAI_ ones. */
+  provider?: "openai" | "azure" | null;
+  /** Azure's dated api-version. Without one, its v1 API is used. */
+  apiVersion?: string | null;
+  /**
+   * Use the model, if one is named.
+   * @default true
+   */
+  llm?: boolean;
+  /**
+   * How many calls to the model may be open at once.
+   * @default 4
+   */
+  llmConcurrency?: number;
+  /**
+   * Seconds allowed for one call to the model.
+   * @default 300
+   */
+  llmTimeout?: number;
+  /**
+   * The most tokens of a page that go in one call. A longer page goes in pieces.
+   * @default 1500
+   */
+  llmPieceTokens?: number;
+  /** A cap on the tokens of each reply. None is sent unless you give one. */
+  llmMaxTokens?: number | null;
+  /** The model's temperature. None is sent unless you give one. */
+  temperature?: number | null;
+  /**
+   * The most pages that a source follows on one host. 0 is no limit.
+   * @default 10000
+   */
+  maxPages?: number;
+  /**
+   * Find a followed source's pages in sitemaps, feeds and llms.txt too.
+   * @default true
+   */
+  sitemap?: boolean;
+  /**
+   * Obey robots.txt.
+   * @default true
+   */
+  respectRobots?: boolean;
+  /**
+   * The least gap between request starts to one host. "auto" follows what the host can take.
+   * @default "auto"
+   */
+  delay?: "auto" | number;
+  /**
+   * How many requests to one host may be open at once.
+   * @default 8
+   */
+  concurrency?: number;
+  /** Keep only the elements that match this CSS selector. */
+  select?: string | null;
+  /** Drop the elements that match this CSS selector. */
+  remove?: string | null;
+  /** An origin that may receive the headers and cookies, or "*" for any that a manifest names. */
+  credentialsFor?: string | string[];
+  /**
+   * When to use a browser: "auto" is only for a page that is an empty shell without one.
+   * @default "auto"
+   */
+  render?: "auto" | "never" | "always";
+  /** Use a browser, and wait until an element matches this selector. */
+  waitFor?: string | null;
+  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
+  browser?: string | null;
+  /** Send a "Name: value" header, to the origin that you named only. */
+  header?: string | string[] | Record<string, string>;
+  /** Send "name=value" cookies, to the origin that you named only. */
+  cookie?: string | string[];
+  /**
+   * The User-Agent header.
+   * @default "cyte/0.1.0"
+   */
+  userAgent?: string;
+  /**
+   * Seconds allowed for one request, body included.
+   * @default 30
+   */
+  timeout?: number;
+  /**
+   * How often a request is tried again after a passing failure.
+   * @default 3
+   */
+  retries?: number;
+  /**
+   * The largest body accepted, after decompression.
+   * @default 33554432
+   */
+  maxBytes?: number;
+  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
+  proxy?: string | null;
+  /** Also trust the certificate authorities in this PEM file. */
+  caFile?: string | string[];
+}
+
+/** The options of `cyte serve`. */
+export interface ServeOptions extends SyncOptions {
+  /**
+   * The address to listen on. Any but loopback needs a token.
+   * @default "127.0.0.1"
+   */
+  host?: string;
+  /**
+   * The port to listen on. 0 takes a free one.
+   * @default 8000
+   */
+  port?: number;
+  /** Require "Authorization: Bearer" with this secret. */
+  token?: string | null;
+  /**
+   * How many runs work at once. Others wait for their turn.
+   * @default 4
+   */
+  maxRuns?: number;
+}
+
+/** The options of `exportRun` and `exportStream`. */
+export interface ExportOptions {
+  /**
+   * The folder that holds the history.
+   * @default ".cyte"
+   */
+  store?: string;
+  /** Consider only the runs of this manifest. */
+  manifestId?: string | null;
+  /** Give only what changed since the run before. */
+  changed?: boolean;
+  /** Give only what changed since this run. */
+  since?: string | null;
+  /** Give chunks to upsert and delete, in place of whole records. */
+  chunks?: boolean;
+  /**
+   * The most tokens in a chunk.
+   * @default 512
+   */
+  maxTokens?: number;
+}
+
+/** The options of `cyte diff`. */
+export interface DiffOptions {
+  /**
+   * The folder that holds the history.
+   * @default ".cyte"
+   */
+  store?: string;
+  /** Consider only the runs of this manifest. */
+  manifestId?: string | null;
+  /** Compare with this run, in place of the run before. */
+  since?: string | null;
+}
+
+/** The options of `runs`. */
+export interface RunsOptions {
+  /**
+   * The folder that holds the history.
+   * @default ".cyte"
+   */
+  store?: string;
+  /** Consider only the runs of this manifest. */
+  manifestId?: string | null;
+}
+
+/** The options of `pruneRuns`. */
+export interface PruneOptions {
+  /**
+   * The folder that holds the history.
+   * @default ".cyte"
+   */
+  store?: string;
+  /** Consider only the runs of this manifest. */
+  manifestId?: string | null;
+  /**
+   * How many completed runs of each manifest pruning keeps.
+   * @default 10
+   */
+  keep?: number;
+}
+
+/** The options of `cyte worker`. */
+export interface WorkerOptions {
+  /**
+   * How many hosts this worker fetches at once.
+   * @default 8
+   */
+  concurrency?: number;
+  /** An origin that may receive the headers and cookies, or "*" for any that a manifest names. */
+  credentialsFor?: string | string[];
+  /**
+   * When to use a browser: "auto" is only for a page that is an empty shell without one.
+   * @default "auto"
+   */
+  render?: "auto" | "never" | "always";
+  /** Use a browser, and wait until an element matches this selector. */
+  waitFor?: string | null;
+  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
+  browser?: string | null;
+  /** Send a "Name: value" header, to the origin that you named only. */
+  header?: string | string[] | Record<string, string>;
+  /** Send "name=value" cookies, to the origin that you named only. */
+  cookie?: string | string[];
+  /**
+   * The User-Agent header.
+   * @default "cyte/0.1.0"
+   */
+  userAgent?: string;
+  /**
+   * Seconds allowed for one request, body included.
+   * @default 30
+   */
+  timeout?: number;
+  /**
+   * How often a request is tried again after a passing failure.
+   * @default 3
+   */
+  retries?: number;
+  /**
+   * The largest body accepted, after decompression.
+   * @default 33554432
+   */
+  maxBytes?: number;
+  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
+  proxy?: string | null;
+  /** Also trust the certificate authorities in this PEM file. */
+  caFile?: string | string[];
+}
+
+/** Where to search, and how much to give. */
+export interface SearchOptions {
+  /**
+   * A crawl or a folder within one, a bundle, a sync store or any folder of Markdown. By
+   * default, the first there is of ./cyte, ./bundle and ./.cyte.
+   */
+  folder?: string | null;
+  /**
+   * The most hits to give.
+   * @default 10
+   */
+  limit?: number;
+}
+
+/** How to split Markdown. */
+export interface ChunkOptions {
+  /**
+   * The most tokens in a chunk.
+   * @default 512
+   */
+  maxTokens?: number;
 }
 
 /** What went wrong. The codes are stable; the messages are not. */
@@ -359,6 +938,104 @@ export interface Dropped {
   text: string;
 }
 
+/**
+ * A page, or the part of it that was asked for. `markdown` and `tokens` are the part's, and
+ * `links` and `contentHash` the whole page's.
+ */
+export interface Reading {
+  /** The address after redirects. */
+  url: string;
+  /** The title, without the site's name. */
+  title: string;
+  /** The content as GitHub-flavoured Markdown, opening with the title as an H1. */
+  markdown: string;
+  /** Every link of the page, navigation too, in order, each once. */
+  links: Link[];
+  /** The page's own summary. */
+  description: string | null;
+  /** The language, as a tag such as `en-GB`. */
+  lang: string | null;
+  /** Who wrote it. */
+  author: string | null;
+  /** When it was published, in ISO 8601. */
+  published: string | null;
+  /** SHA-256 of the Markdown less any frontmatter, in hex. */
+  contentHash: string;
+  /** An estimate of the Markdown's length in model tokens. */
+  tokens: number;
+  /** With `explain`: what was left out. */
+  dropped?: Dropped[];
+  /** With `outline`: the headings, in order. */
+  outline?: OutlineEntry[];
+  /** What `maxTokens` left out, if anything. */
+  rest?: Rest;
+}
+
+/** A heading of a page. */
+export interface OutlineEntry {
+  /** From 1 to 6. */
+  level: number;
+  /** Its text. */
+  heading: string;
+  /** The fragment that names it, without the `#`. */
+  anchor: string;
+  /** An estimate of the tokens in its section, subsections too. */
+  tokens: number;
+}
+
+/** What `maxTokens` left out. */
+export interface Rest {
+  /** Give this as `offset`, with the same other options, to read on. */
+  offset: number;
+  /** An estimate of the tokens still to read. */
+  tokens: number;
+}
+
+/** One of many pages. `success` tells which kind. */
+export type ExtractOutcome =
+  /**
+   * A page, or the part of it that was asked for. `markdown` and `tokens` are the part's, and
+   * `links` and `contentHash` the whole page's.
+   */
+  | {
+      success: true;
+      /** The address after redirects. */
+      url: string;
+      /** The title, without the site's name. */
+      title: string;
+      /** The content as GitHub-flavoured Markdown, opening with the title as an H1. */
+      markdown: string;
+      /** Every link of the page, navigation too, in order, each once. */
+      links: Link[];
+      /** The page's own summary. */
+      description: string | null;
+      /** The language, as a tag such as `en-GB`. */
+      lang: string | null;
+      /** Who wrote it. */
+      author: string | null;
+      /** When it was published, in ISO 8601. */
+      published: string | null;
+      /** SHA-256 of the Markdown less any frontmatter, in hex. */
+      contentHash: string;
+      /** An estimate of the Markdown's length in model tokens. */
+      tokens: number;
+      /** With `explain`: what was left out. */
+      dropped?: Dropped[];
+      /** With `outline`: the headings, in order. */
+      outline?: OutlineEntry[];
+      /** What `maxTokens` left out, if anything. */
+      rest?: Rest;
+    }
+  | {
+      success: false;
+      /** The address that was asked for. */
+      url: string;
+      /** The cause, and what to try. */
+      error: string;
+      /** The cause, for programs. */
+      code: ErrorCode;
+    };
+
 /** One line of a crawl's stream. */
 export type CrawlEvent =
   | {
@@ -454,3 +1131,279 @@ export type SkipReason =
   | "limit"
   /** It is too many links away from the start. */
   | "depth";
+
+/** What a run did to a bundle. */
+export interface OkfResult {
+  /** The bundle's folder. */
+  output: string;
+  /** How many concepts the bundle now holds. */
+  concepts: number;
+  /** The concepts that are new. */
+  created: number;
+  /** The concepts that changed. */
+  updated: number;
+  /** The concepts that did not. */
+  unchanged: number;
+  /** The concepts removed, since their pages are gone. */
+  removed: number;
+  /** The concepts kept from an earlier run, since their pages failed or were not reached. */
+  kept: number;
+  /** The concepts whose title, description and tags are a model's. */
+  distilled: number;
+  /** The text of each recurring block that was left out. */
+  chrome: string[];
+  /** The model's work in this run. It is null if none was used. */
+  usage: ModelUsage | null;
+  /** The pages that failed. */
+  errors: OkfFailure[];
+  /** The address that the crawl began at. */
+  startUrl: string;
+  /** The pages that succeeded or failed. */
+  pagesVisited: number;
+  /** The pages that gave Markdown. */
+  pagesSucceeded: number;
+  /** The pages that gave an error. */
+  pagesFailed: number;
+  /** The pages that needed no download, since an earlier run had them. */
+  pagesReused: number;
+  /** How many addresses were passed over, for each reason that occurred. */
+  skipped: Record<string, number>;
+  /** Whether a limit or a stop left pages unvisited. */
+  truncated: boolean;
+  /** The scope chosen, as a glob. It is null if the start page did not answer. */
+  scope: string | null;
+  /** Why the crawl ended early or went slowly, and which option changes that. */
+  notes: string[];
+}
+
+/** What a run's calls to a model came to. */
+export interface ModelUsage {
+  /** The model's name. */
+  model: string;
+  /** The calls that it answered. A long page takes several. */
+  calls: number;
+  /** The calls that the cache spared. */
+  cached: number;
+  /** The pages whose reply was malformed or cut off, or dropped or invented text. */
+  discarded: number;
+  /** The pages that got no reply. */
+  failed: number;
+  /** The tokens sent, as the server counted them. */
+  promptTokens: number;
+  /** The tokens received, as the server counted them. */
+  completionTokens: number;
+  /** The first few distinct reasons for a discarded or failed page. */
+  problems: string[];
+}
+
+/** A page that gave an error. */
+export interface OkfFailure {
+  /** The address as it was requested. */
+  url: string;
+  /** What went wrong, for a person. */
+  error: string;
+  /** What went wrong, for a program. */
+  code: ErrorCode;
+}
+
+/** What to track. */
+export interface Manifest {
+  /** Runs with the same id share one history. */
+  manifest_id: string;
+  /** A revision lower than one that the store has seen is refused. */
+  revision: number;
+  /** Where the pages are. */
+  sources: ManifestSource[];
+}
+
+/** A set of pages that are read in one way. */
+export interface ManifestSource {
+  /** Unique within the manifest. */
+  source_id: string;
+  /** The first page. */
+  seed_url: string;
+  /** More pages. With `follow`, also the folders that links may lead into. */
+  allowed_prefixes: string[];
+  /** How a page becomes text. */
+  extractor: "html_main" | "markdown_native" | "api_json";
+  /** Tier 0 is fetched first. */
+  priority_tier: number;
+  /** The most requests a second. The lowest among a host's sources holds for the host. */
+  rate_limit_rps?: number | null;
+  /** Also crawl beneath the prefixes, or beneath the seed if there are none. */
+  follow?: boolean | null;
+}
+
+/** One pass over a manifest's sources. */
+export interface Run {
+  /** `crawl_` and 12 hex digits. */
+  run_id: string;
+  /** The manifest that was synced. */
+  manifest_id: string;
+  /** Its revision. */
+  manifest_revision: number;
+  /** When the run was accepted, in ISO 8601. */
+  started_at: string;
+  /** When it ended. For a killed run, when that was noticed. */
+  ended_at: string | null;
+  /** How far it has come. */
+  status: RunStatus;
+  /** What it found. All are 0 until it commits. */
+  counters: RunCounters;
+  /** How many of the updated records changed because the extractor, the model or the manifest did. */
+  reprocessed: number;
+  /** The first 100 pages that failed. */
+  failures: RunFailure[];
+  /** What a person should know about the run. */
+  notes: string[];
+  /** Why the run failed, if it did. */
+  error: Problem | null;
+}
+
+/** How far a run has come. Only the two completed ones change the records. */
+export type RunStatus = "running" | "completed" | "completed_with_errors" | "failed";
+
+/** What a run found. */
+export interface RunCounters {
+  /** The pages that the site gave or vouched for: new, updated and unchanged together. */
+  fetched: number;
+  /** Pages that had no record. */
+  new: number;
+  /** Pages whose record changed. */
+  updated: number;
+  /** Records whose page is proved gone. */
+  deleted: number;
+  /** Pages that were checked, and are the same. */
+  unchanged: number;
+  /** Pages that failed. Their last good records stay. */
+  errors: number;
+}
+
+/** A page that a run could not read. */
+export interface RunFailure {
+  /** The address as it was requested. */
+  url: string;
+  /** The source that asked for it. */
+  source_id: string;
+  /** The cause, for programs. */
+  code: ErrorCode;
+  /** The cause and what to try, for people. */
+  message: string;
+}
+
+/** What went wrong. */
+export interface Problem {
+  /** The cause, for programs. */
+  code: ErrorCode;
+  /** The cause and what to try, for people. */
+  message: string;
+}
+
+/** One page of a snapshot. A deleted one keeps its last content. */
+export interface KnowledgeRecord {
+  /** `kr_` and 12 hex digits, made from the manifest's id and the canonical address. */
+  record_id: string;
+  /** The run that is exported. */
+  run_id: string;
+  /** The address after redirects, in one spelling. */
+  canonical_url: string;
+  /** The first source that has the page, by tier and then by place in the manifest. */
+  source_id: string;
+  /** The page's title. */
+  title: string;
+  /** Markdown, or JSON with sorted keys for `api_json`. */
+  content: string;
+  /** Where the page stands in its site, as in `Guides/Authentication`. */
+  section_path: string;
+  /** When the site last confirmed the record, in ISO 8601. */
+  as_of: string;
+  /** SHA-256 of the local extraction, whatever a model made of it. */
+  content_hash_sha256: string;
+  /** How it differs from the run before, or from the run named by `since`. */
+  delta_class: DeltaClass;
+  /** For an updated record, what brought about its last change. */
+  cause?: UpdateCause;
+}
+
+/** How a record differs between two snapshots. */
+export type DeltaClass = "new" | "updated" | "unchanged" | "deleted";
+
+/** What changed, when a record is updated. */
+export type UpdateCause =
+  /** The page's content. */
+  | "site"
+  /** cyte's extractor or its options. The page may have changed too. */
+  | "extractor"
+  /** Only the model that writes the record. */
+  | "model"
+  /** Only the source that the page belongs to. */
+  | "manifest";
+
+/** One step in keeping an index of chunks. It holds nothing that changes with the rest of the page. */
+export type ChunkChange =
+  | {
+      op: "upsert";
+      /** The record's id and the chunk's, so that two pages with the same text do not collide. */
+      id: string;
+      /** The record that it is part of. */
+      record_id: string;
+      /** The record's address. */
+      canonical_url: string;
+      /** The record's source. */
+      source_id: string;
+      /** The record's title. */
+      title: string;
+      /** The record's place in its site. */
+      section_path: string;
+      /** The headings above the text, outermost first. */
+      heading_path: string[];
+      /** Markdown. */
+      text: string;
+      /** An estimate of the text's length in model tokens. */
+      tokens: number;
+    }
+  | {
+      op: "delete";
+      /** The id that an earlier upsert gave. */
+      id: string;
+      /** The record that it was part of. */
+      record_id: string;
+      /** The record's address. */
+      canonical_url: string;
+    };
+
+/** What pruning removed. */
+export interface Pruned {
+  /** The runs that can no longer be exported. */
+  runs: number;
+  /** The past versions of records. */
+  versions: number;
+}
+
+/** A passage that matches a query. */
+export interface Hit {
+  /** The page's address, with the anchor nearest to the match. */
+  url: string;
+  /** The page's title. */
+  title: string;
+  /** The headings above the passage, outermost first. */
+  headingPath: string[];
+  /** The passage, as Markdown of at most 400 tokens. */
+  text: string;
+  /** Higher is better. Only the scores of one search can be compared. */
+  score: number;
+}
+
+/** A piece of a page, small enough to embed or to quote. */
+export interface Chunk {
+  /** Made from the heading path and the text, not the position. Unique within the page. */
+  id: string;
+  /** The headings above the text, outermost first. */
+  headingPath: string[];
+  /** Markdown. A piece of a long code block has its own fences, and one of a long table its header. */
+  text: string;
+  /** An estimate of the text's length in model tokens. */
+  tokens: number;
+  /** Where the text starts in the Markdown, in bytes of UTF-8. */
+  offset: number;
+}

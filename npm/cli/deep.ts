@@ -11,8 +11,9 @@ export const DEFAULT_OUTPUT = './cyte'
 
 /** Adds the flags. The function returned runs the crawl if --deep was given, and says if it did. */
 export function declareDeep(command: Command): (url: string, format: Format) => Promise<boolean> {
-  command.option('--deep', 'Also follow links, and save the pages as files. See also `cyte crawl`')
   const defaults = { ...JSON.parse(native.deepDefaults()), output: DEFAULT_OUTPUT }
+  const pace = `--delay is then ${defaults.delay} and --concurrency ${defaults.concurrency}`
+  command.option('--deep', `Also follow links, and save the pages as files. ${pace}. See also cyte crawl`)
   const options = declare<CrawlOptions>(command, 'CrawlOptions', { defaults, group: GROUP })
   return async (url, format) => {
     if (command.opts().deep) {

@@ -31,7 +31,7 @@ pub struct CrawlOptions {
     pub exclude: List,
     /// Drop the query from every link.
     pub strip_query: bool,
-    /// Find pages in sitemaps, feeds and llms.txt too.
+    /// Look for pages in sitemaps, feeds and llms.txt.
     #[default(true)]
     pub sitemap: bool,
     /// Obey robots.txt.

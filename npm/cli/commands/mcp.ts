@@ -20,7 +20,7 @@ const REQUEST_OPTIONS = [
 
 export function define(command: Command): void {
   command
-    .option('--data <folder>', 'Where crawled sites are kept', usualDataFolder())
+    .option('--data <folder>', 'Where crawled sites are kept (default: cyte in your data folder)')
     .option('--allow-private', 'Admit loopback, private and link-local addresses')
   const ofExtract = new Command()
   declare<ExtractOptions>(ofExtract, 'ExtractOptions')
@@ -28,7 +28,7 @@ export function define(command: Command): void {
     if (REQUEST_OPTIONS.includes(option.attributeName())) command.addOption(option)
   }
   addExamples(command, ['cyte mcp', 'cyte mcp --allow-private --data ./agent-data'])
-  command.action(async ({ data, allowPrivate = false, ...requests }) => {
+  command.action(async ({ data = usualDataFolder(), allowPrivate = false, ...requests }) => {
     // A job with nothing to fetch checks the options now, while their author is still looking.
     await extractMany([], requests).next()
     serve({ sites: resolve(data, 'sites'), requests: { ...requests, allowPrivate } })
