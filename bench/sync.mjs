@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { best, bin, measure, scratch } from './support/measure.mjs'
-import { generatedSite } from './support/sites.mjs'
+import { debianSite, generatedSite } from './support/sites.mjs'
 import { duration, table } from './support/table.mjs'
 
 const PAGES = 10_000
@@ -17,9 +17,20 @@ export default async function () {
     return { source_id, seed_url, allowed_prefixes, extractor: 'html_main', priority_tier: 1, follow }
   }
   const listed = (query) => source(`listed${query}`, `${site.url}index.html${query}`, pages(query))
-  const followed = source('followed', `${site.url}index.html`, [`${site.url}p/`], true)
-  const areCheap = await resync({ listed: listed(''), followed })
+  const followed = source('followed', site.url, [], true)
+  const manual = await debianSite('postgresql')
+  const files = fs.readdirSync(manual.root).filter((file) => file.endsWith('.html'))
   // A query makes another address of the same page.
+  const [seed, ...rest] = Array.from(
+    { length: PAGES },
+    (_, n) => `${manual.url}${files[n % files.length]}?n=${n}`,
+  )
+  const areCheap = await resync({
+    "PostgreSQL's manual, listed": source('manual', seed, rest),
+    'Generated, 5 KB each, listed': listed(''),
+    'Generated, 5 KB each, followed': followed,
+  })
+  manual.close()
   const isSmall = await exportAll(Array.from({ length: COPIES }, (_, n) => listed(`?copy=${n}`)))
   site.close()
   return areCheap && isSmall
@@ -45,11 +56,11 @@ async function resync(sources) {
   const rows = []
   for (const [name, source] of Object.entries(sources)) {
     let store
-    const first = await best(3, () => {
+    const first = await best(2, () => {
       store = newStore([source])
       return store.sync('new', PAGES)
     })
-    const again = await best(3, () => store.sync('unchanged', PAGES))
+    const again = await best(2, () => store.sync('unchanged', PAGES))
     rows.push({ name, first, again, gain: first.ms / again.ms })
   }
   table(
