@@ -5,7 +5,8 @@ import { pruneRuns, runs } from 'cyte'
 import { page, redirect, serve, tagged } from './support/site.mjs'
 import { manifest, rewriter, source, tracker } from './support/track.mjs'
 
-const SEEDS = Number(process.env.CYTE_TEST_SEEDS ?? 4)
+/** The later ones each found a way to delete a page without proof. */
+const SEEDS = [1, 2, 7, 30, 70]
 const RUNS = 40
 const NAMES = [...'abcdefghijkl']
 
@@ -92,13 +93,14 @@ function index() {
   }
 }
 
-for (let seed = 1; seed <= SEEDS; seed++) {
+for (const seed of SEEDS) {
   test(`the feed keeps an index right, with seed ${seed}`, async (t) => {
     const { oneIn, pick, below } = dice(seed)
     const [world, model, store] = [await changingSite(t, dice(seed + 1000)), await rewriter(t), tracker(t)]
     const [eager, lazy] = [index(), index()]
     let [lazyMark, ids, remove, writer] = [undefined, ['followed', 'listed'], undefined, {}]
-    const seen = new Set()
+    const [seen, lastDead] = [new Set(), {}]
+    let before = []
 
     for (let round = 0; round < RUNS; round++) {
       world.change()
@@ -119,7 +121,6 @@ for (let seed = 1; seed <= SEEDS; seed++) {
       let requestsLeft = oneIn(8) ? 1 + below(12) : Number.NaN
       world.onRequest = () => --requestsLeft === 0 && stop.abort()
       const options = { ...writer, remove, sitemap: false, rewrite: oneIn(5), maxPages: oneIn(8) ? 3 : 0 }
-      const before = new Map(eager.held.records)
 
       await store.sync(manifest(sources), { ...options, signal: stop.signal }).catch((error) => {
         assert.equal(error.code, 'ABORTED')
@@ -143,13 +144,14 @@ for (let seed = 1; seed <= SEEDS; seed++) {
       }
       // A living page may go only by its absence from a crawl that nothing disturbed.
       const isDisturbed = world.outages.has('') || run.notes.some((note) => note.includes('limit of 3'))
-      for (const [id, { canonical_url }] of before) {
+      for (const name of NAMES.filter((name) => !world.isAlive(name))) lastDead[name] = run.started_at
+      for (const { record_id, canonical_url, as_of } of before) {
         const name = canonical_url.split('/d/')[1]
-        const mustStay = isDisturbed
-          ? world.isAlive(name)
-          : world.isAlive(name) && world.hubLinks.includes(name)
-        assert.ok(!mustStay || full.records.has(id), `round ${round} lost ${name}`)
+        const hasLived = as_of > (lastDead[name] ?? '')
+        const mustStay = hasLived && (isDisturbed || world.hubLinks.includes(name))
+        assert.ok(!mustStay || full.records.has(record_id), `round ${round} lost ${name}`)
       }
+      before = (await store.export()).records.filter((record) => record.delta_class !== 'deleted')
       if (run.status === 'completed' && !isDisturbed)
         await assertAsNew(t, manifest(sources), remove, full, world)
       for (const kind of [run.status, ...changes.map((record) => record.cause ?? record.delta_class)])

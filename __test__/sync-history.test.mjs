@@ -1,11 +1,12 @@
 // The store, through the commands: exports, diffs, pruning, and runs that are killed or overlap.
 import assert from 'node:assert/strict'
+import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import test from 'node:test'
 import { exportStream, pruneRuns, runs } from 'cyte'
 import { cyte, jsonLines, start, until } from './support/cli.mjs'
-import { page, serve } from './support/site.mjs'
+import { page, serve, typed } from './support/site.mjs'
 import { counts, manifest, source, tracker } from './support/track.mjs'
 
 const paragraphs = (name, length) =>
@@ -79,6 +80,28 @@ test('editing one paragraph of a long page changes one chunk, or two', async (t)
   assert.ok(upserts.some((chunk) => chunk.text.includes('stops')))
   assert.ok(deletes.length > 0 && deletes.every(({ id }) => before.some((chunk) => chunk.id === id)))
   assert.ok((await chunks({ maxTokens: 100 })).length > 2 * before.length)
+})
+
+// Exports work out which chunks to delete by splitting the old text again. So a release that split
+// a text in another way would leave users' indexes with chunks that nothing ever deletes.
+test('a text has the same chunks in every release', async (t) => {
+  const lines = (line) => Array.from({ length: 150 }, (_, n) => line(n)).join('\n')
+  const markdown = [
+    `# Manual\n\n${lines((n) => `Step ${n} drains the worker, and ${'then waits '.repeat(n % 7)}for it.\n`)}`,
+    `## Code\n\n\`\`\`js\n${lines((n) => `const shard${n} = await lease(${n * 37})`)}\n\`\`\``,
+    `## Table\n\n| Key | Limit |\n| --- | --- |\n${lines((n) => `| region-${n} | ${n * 11} ms |`)}`,
+    `## 设置\n\n${lines((n) => `- 第${n}步：先设置环境变量，然后重新启动。`)}`,
+  ].join('\n\n')
+  const { store, again } = await tracked(t, { '/a': typed('text/markdown', markdown) })
+  await again()
+
+  const { chunks } = await store.export(null, { chunks: true })
+
+  const ids = chunks.map(({ id, record_id }) => id.replace(record_id, ''))
+  assert.deepEqual(
+    [ids.length, createHash('sha256').update(ids.join()).digest('hex').slice(0, 16)],
+    [28, '4885e995cb2af205'],
+  )
 })
 
 test('since gives the net change over several runs, within one manifest', async (t) => {

@@ -216,6 +216,7 @@ test('a bad manifest is refused with its field and the reason, before a store is
     [[], /expected an object with manifest_id/],
     [{ ...withSource(), manifest_id: undefined }, /missing field `manifest_id`/],
     [{ ...withSource(), manifest_id: ' ' }, /manifest_id: expected one line/],
+    [{ ...withSource(), manifest_id: 'docs ' }, /manifest_id: expected no spaces around it/],
     [{ ...withSource(), revision: 1.5 }, /revision: expected a whole number/],
     [manifest([]), /sources: expected at least one/],
     [manifest([source(site, ['/']), source(site, ['/b'])]), /sources\[1\]\.source_id: "docs" is an earlier/],

@@ -4,8 +4,12 @@ use std::{borrow::Cow, collections::BTreeMap, fmt::Display};
 
 use foldhash::HashSet;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize, de::IgnoredAny};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{self, IgnoredAny},
+};
 use serde_json::Value;
+use unicode_normalization::is_nfc;
 use url::{Origin, Url};
 
 use crate::{
@@ -56,7 +60,7 @@ pub struct Source {
     #[schemars(range(max = 2))]
     pub priority_tier: u8,
     /// The most requests a second. The lowest among a host's sources holds for the host.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "rate", skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = SLOWEST_RATE))]
     pub rate_limit_rps: Option<f64>,
     /// Also crawl beneath the prefixes, or beneath the seed if there are none.
@@ -113,10 +117,6 @@ impl Manifest {
                 let problem = format!("{:?} is an earlier source's id too", source.source_id);
                 return Err(invalid(field("source_id"), problem));
             }
-            if source.rate_limit_rps.is_some_and(|rate| rate < SLOWEST_RATE) {
-                let problem = format!("expected {SLOWEST_RATE} or more; leave it out for no limit");
-                return Err(invalid(field("rate_limit_rps"), problem));
-            }
         }
         Ok(())
     }
@@ -172,29 +172,33 @@ fn check_id(field: &str, id: &str) -> Result<()> {
     if id.trim().is_empty() || id.chars().count() > LONGEST_ID || id.contains(char::is_control) {
         return Err(invalid(field, format!("expected one line of 1 to {LONGEST_ID} characters")));
     }
+    // An id that only looks like an earlier one would begin another history.
+    if id != id.trim() || !is_nfc(id) {
+        return Err(invalid(field, "expected no spaces around it, and composed accents (NFC)"));
+    }
     Ok(())
 }
 
 fn revision<'de, D: Deserializer<'de>>(json: D) -> Result<u64, D::Error> {
-    whole_number(json, 1, LAST_REVISION, "expected a whole number, 1 or more")
+    let is_good = |n: f64| n.fract() == 0.0 && (1.0..=LAST_REVISION as f64).contains(&n);
+    number(Value::deserialize(json)?, is_good, "a whole number, 1 or more").map(|n| n as u64)
 }
 
 fn tier<'de, D: Deserializer<'de>>(json: D) -> Result<u8, D::Error> {
-    whole_number(json, 0, 2, "expected 0, 1 or 2").map(|tier| tier as u8)
+    let is_good = |n| [0.0, 1.0, 2.0].contains(&n);
+    number(Value::deserialize(json)?, is_good, "0, 1 or 2").map(|n| n as u8)
+}
+
+fn rate<'de, D: Deserializer<'de>>(json: D) -> Result<Option<f64>, D::Error> {
+    let is_good = |n| (SLOWEST_RATE..f64::INFINITY).contains(&n);
+    let expected = format!("a number, {SLOWEST_RATE} or more (leave it out for no limit)");
+    Option::deserialize(json)?.map(|value| number(value, is_good, &expected)).transpose()
 }
 
 /// Takes `7`, `7.0` and `"7"` alike.
-fn whole_number<'de, D: Deserializer<'de>>(
-    json: D,
-    least: u64,
-    most: u64,
-    problem: &str,
-) -> Result<u64, D::Error> {
-    let number = match Value::deserialize(json)? {
-        Value::String(digits) => digits.trim().parse().ok(),
-        value => value.as_f64().filter(|n| n.fract() == 0.0 && *n >= 0.0).map(|n| n as u64),
-    };
-    number.filter(|n| (least..=most).contains(n)).ok_or_else(|| serde::de::Error::custom(problem))
+fn number<E: de::Error>(value: Value, is_good: fn(f64) -> bool, expected: &str) -> Result<f64, E> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    number.filter(|&n| is_good(n)).ok_or_else(|| E::custom(format!("expected {expected}")))
 }
 
 impl TryFrom<String> for Listed {
@@ -227,6 +231,6 @@ impl JsonSchema for Listed {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "examples": ["https://docs.example.com/guides/"] })
+        json_schema!({ "type": "string", "format": "uri", "pattern": "^https?://[^/?#@]+([/?#].*)?$", "examples": ["https://docs.example.com/guides/"] })
     }
 }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
+use url::Url;
 
 use super::{
     ledger::{Findings, Noted, Staged},
@@ -90,9 +91,32 @@ impl Sightings {
                 }
             }
         }
+        self.correct_redirects();
         self.keep_targets(&findings.incomplete, &gone)?;
         self.forget_disproved(&findings.incomplete, gone);
         Ok(())
+    }
+
+    /// One source may find a page at an address that another last saw redirect, and could not check.
+    fn correct_redirects(&mut self) {
+        let is_confirmed = |held: &Held| held.standing == Standing::Confirmed;
+        let unchecked = self.held.iter().filter(|(_, held)| !is_confirmed(held));
+        let mut redirects: HashMap<String, Vec<Key>> = HashMap::default();
+        for (key, held) in unchecked {
+            let own = Url::parse(&key.1).map(|address| canonical(&address));
+            if let Some(own) = own.ok().filter(|own| *own != held.sighting.url) {
+                redirects.entry(own).or_default().push(key.clone());
+            }
+        }
+        let pages = self.held.values().filter(|held| is_confirmed(held)).map(|held| &held.sighting);
+        let corrections: Vec<_> =
+            pages.filter_map(|page| Some((redirects.remove(&page.url)?, page.clone()))).collect();
+        for (keys, page) in corrections {
+            for key in keys {
+                self.forgotten.extend(self.held.remove(&key).map(|held| held.sighting));
+                self.inherit(key, &page);
+            }
+        }
     }
 
     /// A page may be known only by a redirect to it. The end of that redirect is no proof against

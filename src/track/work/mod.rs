@@ -8,10 +8,7 @@ mod walk;
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::{
-    sync::mpsc,
-    time::{Instant, timeout_at},
-};
+use tokio::{sync::mpsc, time::timeout};
 use url::Url;
 
 use self::credentials::Trusted;
@@ -123,14 +120,16 @@ impl Worker {
 
 async fn next_batch(findings: &mut mpsc::Receiver<Finding>) -> Option<Vec<Finding>> {
     let first = findings.recv().await?;
-    let due = Instant::now() + REPORT_AGE;
     let (mut bytes, mut batch) = (size(&first), vec![first]);
-    while bytes < REPORT_BYTES
-        && let Ok(Some(finding)) = timeout_at(due, findings.recv()).await
-    {
-        bytes += size(&finding);
-        batch.push(finding);
-    }
+    let filling = async {
+        while bytes < REPORT_BYTES
+            && let Some(finding) = findings.recv().await
+        {
+            bytes += size(&finding);
+            batch.push(finding);
+        }
+    };
+    let _ = timeout(REPORT_AGE, filling).await;
     Some(batch)
 }
 

@@ -3,13 +3,9 @@
 //! Pages are taken from here and not from the crawl's outcomes, which leave out an address that
 //! leads to a page already seen. Tracking needs every one, since either may be the one that lasts.
 
-use std::sync::{
-    Mutex,
-    atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::sync::Mutex;
 
 use foldhash::{HashMap, HashSet};
-use tokio::sync::mpsc;
 use url::Url;
 
 use crate::{
@@ -30,32 +26,26 @@ pub struct Notebook {
     /// Where the known addresses redirected to.
     targets: HashSet<String>,
     links: Vec<String>,
-    visited: Mutex<HashSet<String>>,
-    has_failed: AtomicBool,
-    has_answered: AtomicBool,
-    found: mpsc::Sender<Finding>,
+    notes: Mutex<Notes>,
+}
+
+#[derive(Default)]
+struct Notes {
+    /// No more pile up than the crawl may run ahead of its reader.
+    unsent: Vec<Finding>,
+    visited: HashSet<String>,
+    has_failed: bool,
+    has_answered: bool,
 }
 
 impl Notebook {
     /// Takes what the walk knows.
-    pub fn new(walk: &mut Walk, shaping: String, found: mpsc::Sender<Finding>) -> Self {
+    pub fn new(walk: &mut Walk, shaping: String) -> Self {
         let moved = walk.known.iter().filter(|known| known.footprint.url.as_str() != known.address);
         let targets = moved.map(|known| known.footprint.url.to_string()).collect();
         let known = walk.known.drain(..).map(|known| (known.address.clone(), known)).collect();
         let (source, follow, links) = (walk.source, walk.follow, std::mem::take(&mut walk.links));
-        let (visited, has_failed, has_answered) = Default::default();
-        Self {
-            source,
-            follow,
-            shaping,
-            known,
-            targets,
-            links,
-            visited,
-            has_failed,
-            has_answered,
-            found,
-        }
+        Self { source, follow, shaping, known, targets, links, notes: Mutex::default() }
     }
 
     pub fn knows(&self, address: &str) -> bool {
@@ -63,32 +53,34 @@ impl Notebook {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.has_failed.load(Relaxed)
+        self.notes.lock().unwrap().has_failed
     }
 
     /// Whether the host has given a page, or proof that one is gone.
     pub fn has_answered(&self) -> bool {
-        self.has_answered.load(Relaxed)
+        self.notes.lock().unwrap().has_answered
     }
 
     /// The known addresses that no finding speaks of, in order.
     pub fn unvisited(&self) -> Vec<Url> {
-        let visited = self.visited.lock().unwrap();
+        let visited = &self.notes.lock().unwrap().visited;
         let left = self.known.keys().filter(|address| !visited.contains(*address));
         let mut left: Vec<_> = left.filter_map(|address| Url::parse(address).ok()).collect();
         left.sort_unstable();
         left
     }
 
-    pub async fn note(&self, address: Url, verdict: Verdict<Box<Reading>>) -> Result<()> {
-        self.found.send(self.finding(address, verdict)).await.map_err(unheard)
+    pub fn note(&self, address: Url, verdict: Verdict<Box<Reading>>) {
+        let notes = &mut *self.notes.lock().unwrap();
+        let is_failure = matches!(verdict, Verdict::Failed(_));
+        notes.has_failed |= is_failure;
+        notes.has_answered |= !is_failure;
+        notes.visited.insert(address.to_string());
+        notes.unsent.push(Finding { source: self.source, address, verdict });
     }
 
-    fn finding(&self, address: Url, verdict: Verdict<Box<Reading>>) -> Finding {
-        let is_failure = matches!(verdict, Verdict::Failed(_));
-        if is_failure { &self.has_failed } else { &self.has_answered }.store(true, Relaxed);
-        self.visited.lock().unwrap().insert(address.to_string());
-        Finding { source: self.source, address, verdict }
+    pub fn take_findings(&self) -> Vec<Finding> {
+        std::mem::take(&mut self.notes.lock().unwrap().unsent)
     }
 
     /// What was known of the address, if this extractor would have made the same of it.
@@ -130,11 +122,11 @@ fn is_diverted(address: &Url, known: &Known, now: &Footprint) -> bool {
     canonical(&now.url) != own && canonical(&known.footprint.url) == own
 }
 
-fn unheard<T>(_: T) -> Error {
-    Error::new(Code::Aborted, "The run has ended.")
-}
-
 impl Memory for Notebook {
+    fn may_wait(&self) -> bool {
+        false
+    }
+
     fn recall(&self, address: &str) -> Result<Option<Recollection>> {
         Ok(self.reusable(address).map(|known| {
             let links = known.links.iter().filter_map(|&place| self.links.get(place as usize));
@@ -150,6 +142,7 @@ impl Memory for Notebook {
         };
         let verdict =
             content.map_or(Verdict::Same, |content| self.judge(&address, footprint, content));
-        self.found.blocking_send(self.finding(address, verdict)).map_err(unheard)
+        self.note(address, verdict);
+        Ok(())
     }
 }

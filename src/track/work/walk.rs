@@ -31,6 +31,7 @@ pub struct Walker<'a> {
     named: Url,
     converter: Arc<Converter>,
     notebook: Arc<Notebook>,
+    found: mpsc::Sender<Finding>,
     required: HashSet<String>,
     roots: Roots,
     /// How many more pages may be followed.
@@ -50,7 +51,8 @@ impl<'a> Walker<'a> {
         let shaping = shaping(walk.format, options, render);
         Ok(Self {
             converter: Converter::new(walk.format, walk.follow, options)?.into(),
-            notebook: Notebook::new(&mut walk, shaping, found).into(),
+            notebook: Notebook::new(&mut walk, shaping).into(),
+            found,
             required: walk.starts.iter().take(walk.required).map(Url::to_string).collect(),
             roots: Roots::new(&walk.roots),
             allowance: Some(options.max_pages).filter(|&most| most > 0 && walk.follow),
@@ -96,16 +98,18 @@ impl<'a> Walker<'a> {
         let mut left_out = 0;
         while let Some(outcome) = crawl.next().await? {
             match outcome {
-                Outcome::Failed { url, depth, error } => self.failed(url, depth, error).await?,
+                Outcome::Failed { url, depth, error } => self.failed(url, depth, error),
                 Outcome::Skipped { reason: Reason::Limit, .. } => left_out += 1,
-                Outcome::Skipped { url, reason } => self.skipped(&url, reason, &fetcher).await?,
+                Outcome::Skipped { url, reason } => self.skipped(&url, reason, &fetcher).await,
                 Outcome::Warning(warning) => {
                     self.has_gaps = true;
                     notes.push(warning);
                 }
                 _ => {}
             }
+            self.pass_on().await;
         }
+        self.pass_on().await;
         let visited = crawl.summary().pages_visited;
         self.allowance = self.allowance.map(|most| most.saturating_sub(visited));
         if left_out > 0 {
@@ -113,6 +117,13 @@ impl<'a> Walker<'a> {
             notes.push(self.limit_note(left_out));
         }
         Ok(())
+    }
+
+    async fn pass_on(&self) {
+        for finding in self.notebook.take_findings() {
+            // Its reader is dropped only along with this walk.
+            let _ = self.found.send(finding).await;
+        }
     }
 
     fn plan(&self, named: Url, starts: Vec<Url>, follow: bool) -> Result<Plan> {
@@ -141,22 +152,22 @@ impl<'a> Walker<'a> {
         self.required.contains(address) || self.notebook.knows(address)
     }
 
-    async fn failed(&mut self, url: Url, depth: u32, error: Error) -> Result<()> {
+    fn failed(&mut self, url: Url, depth: u32, error: Error) {
         // A broken link is no failure of the run, nor is a prefix that is only a folder.
         let is_folder = depth == 0 && error.code == Code::HttpStatus && error.status == Some(403);
         if (error.is_gone() || is_folder) && !self.is_expected(url.as_str()) {
-            return Ok(());
+            return;
         }
         // Whatever the seed linked to is now unlinked, and that does not show that it is gone.
         self.has_gaps |= self.walk.follow && self.required.contains(url.as_str());
         let verdict = if error.is_gone() { Verdict::Gone(error) } else { Verdict::Failed(error) };
-        self.notebook.note(url, verdict).await
+        self.notebook.note(url, verdict);
     }
 
-    async fn skipped(&self, address: &str, reason: Reason, fetcher: &Fetcher) -> Result<()> {
+    async fn skipped(&self, address: &str, reason: Reason, fetcher: &Fetcher) {
         let is_missed = matches!(reason, Reason::Robots | Reason::Type | Reason::Scope);
         let url = (is_missed && self.is_expected(address)).then(|| Url::parse(address));
-        let Some(Ok(url)) = url else { return Ok(()) };
+        let Some(Ok(url)) = url else { return };
         let error = match reason {
             Reason::Robots => Error::new(
                 Code::RobotsDisallowed,
@@ -167,11 +178,11 @@ impl<'a> Walker<'a> {
             }
             _ => return self.redirected_away(url, fetcher).await,
         };
-        self.notebook.note(url, Verdict::Failed(error)).await
+        self.notebook.note(url, Verdict::Failed(error));
     }
 
     /// The crawl does not say where a redirect that it refused leads, so this asks once more.
-    async fn redirected_away(&self, url: Url, fetcher: &Fetcher) -> Result<()> {
+    async fn redirected_away(&self, url: Url, fetcher: &Fetcher) {
         let answer = fetcher.send(&Request::get(url.clone(), self.converter.accept())).await.ok();
         let target = answer.as_ref().and_then(|answer| url.join(answer.header(LOCATION)?).ok());
         let target = target.filter(|target| !self.roots.cover(target));
@@ -186,8 +197,7 @@ impl<'a> Walker<'a> {
         );
         let error = Error::new(Code::HttpStatus, message);
         self.notebook
-            .note(url, if has_left { Verdict::Gone(error) } else { Verdict::Failed(error) })
-            .await
+            .note(url, if has_left { Verdict::Gone(error) } else { Verdict::Failed(error) });
     }
 
     fn limit_note(&self, left_out: u32) -> String {
