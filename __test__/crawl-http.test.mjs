@@ -190,8 +190,8 @@ test('deeply nested HTML keeps its text, and the crawl goes on', async (t) => {
     '/deep': page('Deep', [], `${'<div>'.repeat(50_000)}At the bottom.`),
     '/a': page('A'),
   })
-  assert.deepEqual(saved(result), ['/', '/deep', '/a'])
-  assert.match(result.pages[1].markdown, /At the bottom\./)
+  assert.deepEqual(saved(result).sort(), ['/', '/a', '/deep'])
+  assert.match(result.pages.find(({ title }) => title === 'Deep').markdown, /At the bottom\./)
 })
 
 test('a bare domain falls back to http when its port speaks no TLS, and https:// never does', async (t) => {

@@ -110,3 +110,14 @@ test('leaving the loop stops the rest', async (t) => {
   assert.ok(site.requests.length < 200, `${site.requests.length} requests`)
   await assert.rejects(extractMany(site.url).next(), { code: 'INVALID_URL' })
 })
+
+test('credentials are refused with a list that spans origins', async (t) => {
+  const [own, other] = [await serve(t, { '*': page('Own') }), await serve(t)]
+  const withList = (...urls) => cyte(['--urls', '-', '--cookie', 'id=1'], { input: urls.join('\n') })
+  assert.equal((await withList(own.url, other.url)).code, 2)
+  assert.equal((await withList(own.url, `${own.url}/a`)).code, 0)
+  assert.deepEqual(
+    [own.requests.map(({ headers }) => headers.cookie), other.requests],
+    [['id=1', 'id=1'], []],
+  )
+})

@@ -43,12 +43,22 @@ async function gather(given: string[], command: Command): Promise<Entry[]> {
   const entries: Entry[] = []
   for (const name of given) entries.push({ name, input: await readInput(name, command).catch(toCyteError) })
   // A list may come from anywhere, so its lines are never taken for local files.
-  for (const name of list === undefined ? [] : many.addressesIn(await readLocal(list, command))) {
-    entries.push({ name, input: name })
+  const listed = list === undefined ? [] : many.addressesIn(await readLocal(list, command))
+  for (const name of listed) entries.push({ name, input: name })
+  const { header, cookie } = command.opts()
+  if ((header || cookie) && listed.length > 0 && originsOf(entries).size > 1) {
+    const problem = '--header and --cookie would go to every site in the list'
+    throw new CyteError('INVALID_OPTION', `${problem}. Give each site a list and a run of its own.`)
   }
   if (entries.length > 0) return entries
   const source = list === '-' ? 'Standard input' : list
   throw new CyteError('INVALID_OPTION', `${source} lists no address. Give one a line.`)
+}
+
+/** As they are spelled, so two spellings of one origin count as two. */
+function originsOf(entries: Entry[]): Set<unknown> {
+  const addresses = entries.flatMap(({ input }) => (typeof input === 'string' ? [input] : []))
+  return new Set(addresses.map((address) => /^(\w+:\/\/)?[^/\\?#]*/.exec(address.toLowerCase())?.[0]))
 }
 
 /** The job's outcomes, with the files that could not be read in their places among them. */

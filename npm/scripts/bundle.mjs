@@ -31,3 +31,7 @@ await build({
   footer: { js: `/* This file includes commander.\n${fs.readFileSync('node_modules/commander/LICENSE')}*/` },
 })
 fs.chmodSync(BIN, 0o755)
+
+const folded = fs.readdirSync('dist/cli').map((name) => `dist/cli/${name}`)
+for (const file of [...folded, 'dist/mcp'].filter((file) => file !== BIN))
+  fs.rmSync(file, { recursive: true })

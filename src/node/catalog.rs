@@ -4,7 +4,7 @@ use napi_derive::napi;
 use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, json};
 
-use crate::{error::Code, job::to_json, options};
+use crate::{crawl, distill, error::Code, fetch, job::to_json, options, page};
 
 type MakeSchema = fn() -> Schema;
 
@@ -28,6 +28,12 @@ impl Catalog {
     fn whole() -> Self {
         let mut catalog = Self::default();
         catalog.result::<Code>();
+        // Sets that several jobs share, so that `index.d.ts` documents each of their options once.
+        catalog.options::<page::ExtractOptions>("ContentOptions");
+        catalog.options::<fetch::RenderOptions>("BrowserOptions");
+        catalog.options::<fetch::FetchOptions>("RequestOptions");
+        catalog.options::<crawl::CrawlOptions>("SiteOptions");
+        catalog.options::<distill::ModelOptions>("ModelOptions");
         super::page::describe(&mut catalog);
         super::read::describe(&mut catalog);
         super::site::describe(&mut catalog);
