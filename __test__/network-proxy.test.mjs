@@ -1,6 +1,7 @@
 // Proxies, against real tinyproxy.
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
+import http from 'node:http'
 import net from 'node:net'
 import { describe, test } from 'node:test'
 import { crawl, extract } from 'cyte'
@@ -18,7 +19,7 @@ async function outerSite(t, routes = { '*': page('Outside') }, settings = '') {
 }
 
 describe('proxies', { skip: skipWithout(programs), concurrency: 3 }, () => {
-  test('fault 36: each spelling of the proxy variables is honoured', async (t) => {
+  test('each spelling of the proxy variables is honoured', async (t) => {
     const { proxy } = await outerSite(t)
     for (const env of [
       { HTTP_PROXY: proxy.url },
@@ -32,18 +33,14 @@ describe('proxies', { skip: skipWithout(programs), concurrency: 3 }, () => {
     assert.deepEqual(proxy.requests(), Array(5).fill('GET http://site.invalid/'))
   })
 
-  test('fault 36: HTTPS_PROXY tunnels https, and is not used for http', async (t) => {
+  test('HTTPS_PROXY tunnels https, and is not used for http', async (t) => {
     const [site, ca] = [await serve(t, { '/': page('Tunnelled') }), authority(t)]
     const secure = await nginx(t, site, ca.issue('server', { hosts: 'DNS:site.invalid' }))
     // The upstream joins every tunnel to nginx, whatever name it asks for.
-    const joiner = net.createServer((socket) =>
-      socket
-        .on('error', () => {})
-        .once('data', () => {
-          socket.write('HTTP/1.1 200 OK\r\n\r\n')
-          socket.pipe(net.connect(secure.port, '127.0.0.1').on('error', () => {})).pipe(socket)
-        }),
-    )
+    const joiner = http.createServer().on('connect', (_, socket) => {
+      socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n')
+      socket.pipe(net.connect(secure.port, '127.0.0.1').on('error', () => {})).pipe(socket)
+    })
     await once(joiner.listen(0, '127.0.0.1'), 'listening')
     t.after(() => joiner.close())
     const proxy = await tinyproxy(t, `Upstream http 127.0.0.1:${joiner.address().port}`)
@@ -55,7 +52,7 @@ describe('proxies', { skip: skipWithout(programs), concurrency: 3 }, () => {
     assert.equal(site.requests[0].headers['x-protocol'], 'https HTTP/2.0')
   })
 
-  test('fault 36: NO_PROXY exempts a host, from --proxy too, and loopback needs no exemption', async (t) => {
+  test('NO_PROXY exempts a host, from --proxy too, and loopback needs no exemption', async (t) => {
     const [{ proxy }, local] = [await outerSite(t), await serve(t, { '/': page('Local') })]
     for (const NO_PROXY of ['*', 'a.invalid, site.invalid', '.invalid', '*.invalid', 'site.invalid:80']) {
       const { stderr } = await cyte(['http://site.invalid'], { env: { HTTP_PROXY: proxy.url, NO_PROXY } })

@@ -22,7 +22,7 @@ async function secureSite(t, routes = { '/': page('Secure') }, { certificate, ..
 const seen = (site, header) => [...new Set(site.requests.map(({ headers }) => headers[header]))]
 
 describe('TLS', { skip, concurrency: 3 }, () => {
-  test('fault 37: a private authority is trusted by the job that names it, and no other', async (t) => {
+  test('a private authority is trusted by the job that names it, and no other', async (t) => {
     const { url, caFile } = await secureSite(t)
     assert.equal((await extract(url, { caFile })).title, 'Secure')
     await assert.rejects(extract(url), { code: 'TLS', message: /pass --ca-file/ })
@@ -58,7 +58,7 @@ describe('TLS', { skip, concurrency: 3 }, () => {
     ['is for another host', { hosts: 'DNS:other.invalid' }, /not valid for name/],
     ['signed itself as an authority', { isSelfSigned: true }, /CA:FALSE/],
   ]) {
-    test(`fault 37: a certificate that ${what} is named as the cause, and http is not tried`, async (t) => {
+    test(`a certificate that ${what} is named as the cause, and http is not tried`, async (t) => {
       const site = await secureSite(t, undefined, { certificate, http2: false })
       const caFile = certificate.isSelfSigned ? `${site.issued}.pem` : site.caFile
       for (const job of [extract, crawl]) {

@@ -43,7 +43,7 @@ describe('without a browser', () => {
       Module._resolveFilename = (name, ...rest) => resolve(name === 'playwright-core' ? './absent' : name, ...rest)`,
   }
   for (const [what, hide] of Object.entries(without)) {
-    test(`fault 15: with no ${what.replace('a ', '')}, the error says what to install`, async (t) => {
+    test(`with no ${what.replace('a ', '')}, the error says what to install`, async (t) => {
       const site = await serve(t, { '/': appPage('Home') })
       const source = `${hide}
         for (const render of ['auto', 'always'])

@@ -19,7 +19,7 @@ const MANUAL = {
 }
 
 describe('rendering', { skip, concurrency: 3 }, () => {
-  test('fault 15: a hash-routed site is crawled route by route', async (t) => {
+  test('a hash-routed site is crawled route by route', async (t) => {
     const site = await serve(t, docsify(MANUAL))
     const output = scratch(t)
     const { code, stderr } = await cyte(['crawl', site.url, '-o', output])
