@@ -141,10 +141,8 @@ export declare function runs(options?: RunsOptions & Control): Promise<Run[]>;
 /** Removes old runs, and the versions of records that only they needed. */
 export declare function pruneRuns(options?: PruneOptions & Control): Promise<Pruned>;
 
-/** The options of `extractHtml`. */
-export interface ExtractHtmlOptions {
-  /** The page's address. Without it, relative links stay as they are. */
-  url?: string | null;
+/** What to keep of a page. */
+export interface ContentOptions {
   /** Keep only the elements that match this CSS selector. */
   select?: string | null;
   /** Drop the elements that match this CSS selector. */
@@ -167,38 +165,8 @@ export interface ExtractHtmlOptions {
   explain?: boolean;
 }
 
-/** The options of `extract`. */
-export interface ExtractOptions {
-  /** Give only the headings, each with its anchor and the tokens in its section. */
-  outline?: boolean;
-  /** Give only this section, named by its heading or its #anchor. */
-  section?: string | null;
-  /** Give only the sections that match these words best, the best first. */
-  query?: string | null;
-  /** Stop at the last block that fits in this many tokens, and say where the rest starts. */
-  maxTokens?: number | null;
-  /** Carry on from where an earlier answer stopped. */
-  offset?: number | null;
-  /** Keep only the elements that match this CSS selector. */
-  select?: string | null;
-  /** Drop the elements that match this CSS selector. */
-  remove?: string | null;
-  /** Keep the whole page, menus and footers too. */
-  full?: boolean;
-  /**
-   * Keep links in the Markdown.
-   * @default true
-   */
-  links?: boolean;
-  /**
-   * Keep images in the Markdown.
-   * @default true
-   */
-  images?: boolean;
-  /** Open the Markdown with the page's metadata as YAML. */
-  frontmatter?: boolean;
-  /** Report what was dropped from the page, and why. */
-  explain?: boolean;
+/** When and how a browser is used. */
+export interface BrowserOptions {
   /**
    * When to use a browser: "auto" is only for a page that is an empty shell without one.
    * @default "auto"
@@ -208,6 +176,10 @@ export interface ExtractOptions {
   waitFor?: string | null;
   /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
   browser?: string | null;
+}
+
+/** How requests are made. */
+export interface RequestOptions {
   /** Send a "Name: value" header, to the origin that you named only. */
   header?: string | string[] | Record<string, string>;
   /** Send "name=value" cookies, to the origin that you named only. */
@@ -238,87 +210,8 @@ export interface ExtractOptions {
   caFile?: string | string[];
 }
 
-/** The options of `extractMany`. */
-export interface ExtractManyOptions extends ExtractOptions {
-  /**
-   * The least gap between request starts to one host. "auto" follows what the host can take.
-   * @default "auto"
-   */
-  delay?: "auto" | number;
-  /**
-   * How many requests to one host may be open at once.
-   * @default 8
-   */
-  concurrency?: number;
-}
-
-/** The options of `links`. */
-export interface LinksOptions {
-  /** Only links within the page's site. */
-  internal?: boolean;
-  /** Only links to other sites. */
-  external?: boolean;
-  /** Only links whose title or address holds this text, in any letter case. */
-  match?: string | null;
-  /** Only links in the elements that match this CSS selector. */
-  select?: string | null;
-  /** No links from the elements that match this CSS selector. */
-  remove?: string | null;
-  /**
-   * When to use a browser: "auto" is only for a page that is an empty shell without one.
-   * @default "auto"
-   */
-  render?: "auto" | "never" | "always";
-  /** Use a browser, and wait until an element matches this selector. */
-  waitFor?: string | null;
-  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
-  browser?: string | null;
-  /** Send a "Name: value" header, to the origin that you named only. */
-  header?: string | string[] | Record<string, string>;
-  /** Send "name=value" cookies, to the origin that you named only. */
-  cookie?: string | string[];
-  /**
-   * The User-Agent header.
-   * @default "cyte/0.1.0"
-   */
-  userAgent?: string;
-  /**
-   * Seconds allowed for one request, body included.
-   * @default 30
-   */
-  timeout?: number;
-  /**
-   * How often a request is tried again after a passing failure.
-   * @default 3
-   */
-  retries?: number;
-  /**
-   * The largest body accepted, after decompression.
-   * @default 33554432
-   */
-  maxBytes?: number;
-  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
-  proxy?: string | null;
-  /** Also trust the certificate authorities in this PEM file. */
-  caFile?: string | string[];
-}
-
-/** The options of `crawl` and `crawlStream`. */
-export interface CrawlOptions {
-  /** The folder to save pages in. */
-  output?: string | null;
-  /** Remove this host's folder first, once the start page has answered. */
-  clean?: boolean;
-  /** Fetch every page again, in place of resuming or asking what has changed. */
-  fresh?: boolean;
-  /** Save images beside the pages, and point the Markdown at them. */
-  downloadMedia?: boolean;
-  /** Also write llms.txt, a map of the site, and llms-full.txt, all of its text. */
-  llmsTxt?: boolean;
-  /** List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved. */
-  dryRun?: boolean;
-  /** Name every address that is skipped, and why. */
-  verbose?: boolean;
+/** Which pages of a site are fetched, and how fast. */
+export interface SiteOptions extends RequestOptions, ContentOptions, BrowserOptions {
   /**
    * Where links may lead: beneath the start's path, anywhere on its host, or on its subdomains too.
    * @default "path"
@@ -338,7 +231,7 @@ export interface CrawlOptions {
   /** Drop the query from every link. */
   stripQuery?: boolean;
   /**
-   * Find pages in sitemaps, feeds and llms.txt too.
+   * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
    */
   sitemap?: boolean;
@@ -357,67 +250,114 @@ export interface CrawlOptions {
    * @default 8
    */
   concurrency?: number;
-  /** Keep only the elements that match this CSS selector. */
-  select?: string | null;
-  /** Drop the elements that match this CSS selector. */
-  remove?: string | null;
-  /** Keep the whole page, menus and footers too. */
-  full?: boolean;
+}
+
+/** Which model reads the pages, if any. */
+export interface ModelOptions {
+  /** The model, or Azure deployment, that pages are sent to (OPENAI_MODEL). With none, nothing is sent. */
+  model?: string | null;
+  /** The address of an OpenAI-compatible API (OPENAI_BASE_URL), or an Azure endpoint. */
+  baseUrl?: string | null;
+  /** The key for that API (OPENAI_API_KEY). */
+  apiKey?: string | null;
+  /** The kind of API. With azure, the AZURE_OPENAI_ variables are read in place of the OPENAI_ ones. */
+  provider?: "openai" | "azure" | null;
+  /** Azure's dated api-version. Without one, its v1 API is used. */
+  apiVersion?: string | null;
   /**
-   * Keep links in the Markdown.
+   * Use the model, if one is named.
    * @default true
    */
-  links?: boolean;
+  llm?: boolean;
   /**
-   * Keep images in the Markdown.
-   * @default true
+   * How many calls to the model may be open at once.
+   * @default 4
    */
-  images?: boolean;
-  /** Open the Markdown with the page's metadata as YAML. */
-  frontmatter?: boolean;
-  /** Report what was dropped from the page, and why. */
-  explain?: boolean;
+  llmConcurrency?: number;
   /**
-   * When to use a browser: "auto" is only for a page that is an empty shell without one.
+   * Seconds allowed for one call to the model.
+   * @default 300
+   */
+  llmTimeout?: number;
+  /**
+   * The most tokens of a page that go in one call. A longer page goes in pieces.
+   * @default 1500
+   */
+  llmPieceTokens?: number;
+  /** A cap on the tokens of each reply. None is sent unless you give one. */
+  llmMaxTokens?: number | null;
+  /** The model's temperature. None is sent unless you give one. */
+  temperature?: number | null;
+}
+
+/** The options of `extractHtml`. */
+export interface ExtractHtmlOptions extends ContentOptions {
+  /** The page's address. Without it, relative links stay as they are. */
+  url?: string | null;
+}
+
+/** The options of `extract`. */
+export interface ExtractOptions extends RequestOptions, ContentOptions, BrowserOptions {
+  /** Give only the headings, each with its anchor and the tokens in its section. */
+  outline?: boolean;
+  /** Give only this section, named by its heading or its #anchor. */
+  section?: string | null;
+  /** Give only the sections that match these words best, the best first. */
+  query?: string | null;
+  /** Stop at the last block that fits in this many tokens, and say where the rest starts. */
+  maxTokens?: number | null;
+  /** Carry on from where an earlier answer stopped. */
+  offset?: number | null;
+}
+
+/** The options of `extractMany`. */
+export interface ExtractManyOptions extends ExtractOptions {
+  /**
+   * The least gap between request starts to one host. "auto" follows what the host can take.
    * @default "auto"
    */
-  render?: "auto" | "never" | "always";
-  /** Use a browser, and wait until an element matches this selector. */
-  waitFor?: string | null;
-  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
-  browser?: string | null;
-  /** Send a "Name: value" header, to the origin that you named only. */
-  header?: string | string[] | Record<string, string>;
-  /** Send "name=value" cookies, to the origin that you named only. */
-  cookie?: string | string[];
+  delay?: "auto" | number;
   /**
-   * The User-Agent header.
-   * @default "cyte/0.1.0"
+   * How many requests to one host may be open at once.
+   * @default 8
    */
-  userAgent?: string;
-  /**
-   * Seconds allowed for one request, body included.
-   * @default 30
-   */
-  timeout?: number;
-  /**
-   * How often a request is tried again after a passing failure.
-   * @default 3
-   */
-  retries?: number;
-  /**
-   * The largest body accepted, after decompression.
-   * @default 33554432
-   */
-  maxBytes?: number;
-  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
-  proxy?: string | null;
-  /** Also trust the certificate authorities in this PEM file. */
-  caFile?: string | string[];
+  concurrency?: number;
+}
+
+/** The options of `links`. */
+export interface LinksOptions extends RequestOptions, BrowserOptions {
+  /** Only links within the page's site. */
+  internal?: boolean;
+  /** Only links to other sites. */
+  external?: boolean;
+  /** Only links whose title or address holds this text, in any letter case. */
+  match?: string | null;
+  /** Only links in the elements that match this CSS selector. */
+  select?: string | null;
+  /** No links from the elements that match this CSS selector. */
+  remove?: string | null;
+}
+
+/** The options of `crawl` and `crawlStream`. */
+export interface CrawlOptions extends SiteOptions {
+  /** The folder to save pages in. */
+  output?: string | null;
+  /** Remove this host's folder first, once the start page has answered. */
+  clean?: boolean;
+  /** Fetch every page again, in place of resuming or asking what has changed. */
+  fresh?: boolean;
+  /** Save images beside the pages, and point the Markdown at them. */
+  downloadMedia?: boolean;
+  /** Also write llms.txt, a map of the site, and llms-full.txt, all of its text. */
+  llmsTxt?: boolean;
+  /** List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved. */
+  dryRun?: boolean;
+  /** Name every address that is skipped, and why. */
+  verbose?: boolean;
 }
 
 /** The options of `okf`. */
-export interface OkfOptions {
+export interface OkfOptions extends ModelOptions, RequestOptions, BrowserOptions {
   /**
    * The bundle's folder.
    * @default "./bundle"
@@ -456,7 +396,7 @@ export interface OkfOptions {
   /** Drop the query from every link. */
   stripQuery?: boolean;
   /**
-   * Find pages in sitemaps, feeds and llms.txt too.
+   * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
    */
   sitemap?: boolean;
@@ -491,81 +431,10 @@ export interface OkfOptions {
    * @default true
    */
   images?: boolean;
-  /**
-   * When to use a browser: "auto" is only for a page that is an empty shell without one.
-   * @default "auto"
-   */
-  render?: "auto" | "never" | "always";
-  /** Use a browser, and wait until an element matches this selector. */
-  waitFor?: string | null;
-  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
-  browser?: string | null;
-  /** Send a "Name: value" header, to the origin that you named only. */
-  header?: string | string[] | Record<string, string>;
-  /** Send "name=value" cookies, to the origin that you named only. */
-  cookie?: string | string[];
-  /**
-   * The User-Agent header.
-   * @default "cyte/0.1.0"
-   */
-  userAgent?: string;
-  /**
-   * Seconds allowed for one request, body included.
-   * @default 30
-   */
-  timeout?: number;
-  /**
-   * How often a request is tried again after a passing failure.
-   * @default 3
-   */
-  retries?: number;
-  /**
-   * The largest body accepted, after decompression.
-   * @default 33554432
-   */
-  maxBytes?: number;
-  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
-  proxy?: string | null;
-  /** Also trust the certificate authorities in this PEM file. */
-  caFile?: string | string[];
-  /** The model, or Azure deployment, that pages are sent to (OPENAI_MODEL). With none, nothing is sent. */
-  model?: string | null;
-  /** The address of an OpenAI-compatible API (OPENAI_BASE_URL), or an Azure endpoint. */
-  baseUrl?: string | null;
-  /** The key for that API (OPENAI_API_KEY). */
-  apiKey?: string | null;
-  /** The kind of API. With azure, the AZURE_OPENAI_ variables are read in place of the OPENAI_ ones. */
-  provider?: "openai" | "azure" | null;
-  /** Azure's dated api-version. Without one, its v1 API is used. */
-  apiVersion?: string | null;
-  /**
-   * Use the model, if one is named.
-   * @default true
-   */
-  llm?: boolean;
-  /**
-   * How many calls to the model may be open at once.
-   * @default 4
-   */
-  llmConcurrency?: number;
-  /**
-   * Seconds allowed for one call to the model.
-   * @default 300
-   */
-  llmTimeout?: number;
-  /**
-   * The most tokens of a page that go in one call. A longer page goes in pieces.
-   * @default 1500
-   */
-  llmPieceTokens?: number;
-  /** A cap on the tokens of each reply. None is sent unless you give one. */
-  llmMaxTokens?: number | null;
-  /** The model's temperature. None is sent unless you give one. */
-  temperature?: number | null;
 }
 
 /** The options of `sync`. */
-export interface SyncOptions {
+export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOptions {
   /**
    * The folder that holds the history.
    * @default ".cyte"
@@ -582,40 +451,6 @@ export interface SyncOptions {
   fresh?: boolean;
   /** Also rewrite the unchanged records that another model wrote, or that none did. */
   rewrite?: boolean;
-  /** The model, or Azure deployment, that pages are sent to (OPENAI_MODEL). With none, nothing is sent. */
-  model?: string | null;
-  /** The address of an OpenAI-compatible API (OPENAI_BASE_URL), or an Azure endpoint. */
-  baseUrl?: string | null;
-  /** The key for that API (OPENAI_API_KEY). */
-  apiKey?: string | null;
-  /** The kind of API. With azure, the AZURE_OPENAI_ variables are read in place of the OPENAI_ ones. */
-  provider?: "openai" | "azure" | null;
-  /** Azure's dated api-version. Without one, its v1 API is used. */
-  apiVersion?: string | null;
-  /**
-   * Use the model, if one is named.
-   * @default true
-   */
-  llm?: boolean;
-  /**
-   * How many calls to the model may be open at once.
-   * @default 4
-   */
-  llmConcurrency?: number;
-  /**
-   * Seconds allowed for one call to the model.
-   * @default 300
-   */
-  llmTimeout?: number;
-  /**
-   * The most tokens of a page that go in one call. A longer page goes in pieces.
-   * @default 1500
-   */
-  llmPieceTokens?: number;
-  /** A cap on the tokens of each reply. None is sent unless you give one. */
-  llmMaxTokens?: number | null;
-  /** The model's temperature. None is sent unless you give one. */
-  temperature?: number | null;
   /**
    * The most pages that a source follows on one host. 0 is no limit.
    * @default 10000
@@ -647,43 +482,6 @@ export interface SyncOptions {
   remove?: string | null;
   /** An origin that may receive the headers and cookies, or "*" for any that a manifest names. */
   credentialsFor?: string | string[];
-  /**
-   * When to use a browser: "auto" is only for a page that is an empty shell without one.
-   * @default "auto"
-   */
-  render?: "auto" | "never" | "always";
-  /** Use a browser, and wait until an element matches this selector. */
-  waitFor?: string | null;
-  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
-  browser?: string | null;
-  /** Send a "Name: value" header, to the origin that you named only. */
-  header?: string | string[] | Record<string, string>;
-  /** Send "name=value" cookies, to the origin that you named only. */
-  cookie?: string | string[];
-  /**
-   * The User-Agent header.
-   * @default "cyte/0.1.0"
-   */
-  userAgent?: string;
-  /**
-   * Seconds allowed for one request, body included.
-   * @default 30
-   */
-  timeout?: number;
-  /**
-   * How often a request is tried again after a passing failure.
-   * @default 3
-   */
-  retries?: number;
-  /**
-   * The largest body accepted, after decompression.
-   * @default 33554432
-   */
-  maxBytes?: number;
-  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
-  proxy?: string | null;
-  /** Also trust the certificate authorities in this PEM file. */
-  caFile?: string | string[];
 }
 
 /** The options of `cyte serve`. */
@@ -770,7 +568,7 @@ export interface PruneOptions {
 }
 
 /** The options of `cyte worker`. */
-export interface WorkerOptions {
+export interface WorkerOptions extends RequestOptions, BrowserOptions {
   /**
    * How many hosts this worker fetches at once.
    * @default 8
@@ -778,43 +576,6 @@ export interface WorkerOptions {
   concurrency?: number;
   /** An origin that may receive the headers and cookies, or "*" for any that a manifest names. */
   credentialsFor?: string | string[];
-  /**
-   * When to use a browser: "auto" is only for a page that is an empty shell without one.
-   * @default "auto"
-   */
-  render?: "auto" | "never" | "always";
-  /** Use a browser, and wait until an element matches this selector. */
-  waitFor?: string | null;
-  /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
-  browser?: string | null;
-  /** Send a "Name: value" header, to the origin that you named only. */
-  header?: string | string[] | Record<string, string>;
-  /** Send "name=value" cookies, to the origin that you named only. */
-  cookie?: string | string[];
-  /**
-   * The User-Agent header.
-   * @default "cyte/0.1.0"
-   */
-  userAgent?: string;
-  /**
-   * Seconds allowed for one request, body included.
-   * @default 30
-   */
-  timeout?: number;
-  /**
-   * How often a request is tried again after a passing failure.
-   * @default 3
-   */
-  retries?: number;
-  /**
-   * The largest body accepted, after decompression.
-   * @default 33554432
-   */
-  maxBytes?: number;
-  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
-  proxy?: string | null;
-  /** Also trust the certificate authorities in this PEM file. */
-  caFile?: string | string[];
 }
 
 /** Where to search, and how much to give. */

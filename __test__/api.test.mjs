@@ -67,7 +67,11 @@ test('links are in order, each once, titled, and can be filtered', async (t) => 
 
 test('headers, cookies and the user agent are sent in each of their forms', async (t) => {
   const site = await serve(t, { '/': page('Home') })
-  await extract(site.url, { header: { 'X-One': '1' }, cookie: ['a=1', 'b=2; c=3'], userAgent: 'probe/1' })
+  await extract(site.url, {
+    header: new Headers({ 'X-One': '1' }),
+    cookie: ['a=1', 'b=2; c=3'],
+    userAgent: 'probe/1',
+  })
   await extract(site.url, { header: ['X-One: 1', 'Cookie: a=1'], cookie: 'b=2' })
   const sent = site.requests.map(({ headers }) => [
     headers['x-one'],

@@ -110,7 +110,7 @@ test('an endless calendar ends at the page limit, or sooner if its pages are all
 
   site.routes['*'] = ({ url }) => page('No events', [next(url)])
   const empty = await quickCrawl(site.url, { maxPages: 0 })
-  assert.deepEqual([empty.pagesSucceeded, empty.skipped], [1, { duplicate: 8 }])
+  assert.deepEqual([empty.pagesSucceeded, empty.skipped], [1, { duplicate: 8, limit: 1 }])
 })
 
 test('a soft 404 is stored once, and its copies breed no addresses', async (t) => {
@@ -131,10 +131,11 @@ test('a soft 404 is stored once, and its copies breed no addresses', async (t) =
 })
 
 test('two versions that share an index page are both crawled', async (t) => {
-  const index = page('Manual', ['intro'])
+  const index = page('Manual', ['intro', '/v1/index.html'])
   const site = await serve(t, {
     '/': page('Home', ['/v1/', '/v2/']),
     '/v1/': index,
+    '/v1/index.html': index,
     '/v2/': index,
     '/v1/intro': page('Old intro'),
     '/v2/intro': page('New intro'),
@@ -166,4 +167,29 @@ test('a session id in every link does not keep the crawl going', async (t) => {
   const result = await quickCrawl(site.url, { maxPages: 0 })
   assert.equal(result.pagesSucceeded, 1)
   assert.ok(site.requests.length < 500, `${site.requests.length} requests`)
+})
+
+test('a list whose pages read alike is followed for as long as it leads to new ones', async (t) => {
+  const list = (n) => page('Blog', [`/post/${n}`, ...(n < 15 ? [`/?page=${n + 1}`] : [])])
+  const site = await serve(t, {
+    '*': ({ url }) => (url.startsWith('/post') ? page(url) : list(Number(url.split('=')[1] ?? 1))),
+  })
+  const result = await quickCrawl(site.url)
+  assert.deepEqual([result.pagesSucceeded, result.truncated], [16, false])
+})
+
+test('tracking parameters are dropped from the start and from where a redirect ends', async (t) => {
+  const site = await serve(t, {
+    '/?utm_source=x': page('Home', ['/old']),
+    '/old': { headers: { refresh: '0; URL=/a?gclid=1' } },
+    '/a?gclid=1': page('A'),
+  })
+  assert.deepEqual(saved(await quickCrawl(`${site.url}/?utm_source=x`)), ['/', '/a'])
+})
+
+test('a crawl with credentials does not sign out', async (t) => {
+  const links = ['/logout', '/users/sign_out?next=1', '/LogOff.aspx', '/logout-explained']
+  const site = await serve(t, { '*': ({ url }) => page(url, links) })
+  assert.deepEqual(saved(await quickCrawl(site.url, { cookie: 'id=1' })), ['/', '/logout-explained'])
+  assert.deepEqual(saved(await quickCrawl(site.url)), ['/', ...links])
 })

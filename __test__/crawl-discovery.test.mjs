@@ -141,3 +141,8 @@ test('--dry-run lists addresses, fetches only the start and writes nothing', asy
     [1, 2].map((n) => ({ url: `${site.url}/page${n}`, depth: 1 })),
   )
 })
+
+test('a sitemap that lists only another site is mentioned', async (t) => {
+  const { notes } = await discovered(t, { '/sitemap.xml': urlset('https://live.invalid/page') })
+  assert.match(notes, /lists only other sites, such as live\.invalid/)
+})

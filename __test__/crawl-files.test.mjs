@@ -248,3 +248,43 @@ test('credentials reach neither the output nor the store', async (t) => {
     .map((file) => fs.readFileSync(file, 'latin1'))
   assert.doesNotMatch(JSON.stringify([result, stored]), /hunter2/)
 })
+
+test('a site that vanishes all at once keeps its files, and so does a page that turns blank', async (t) => {
+  const links = ['/a', '/b', '/c']
+  const { site, recrawl } = await setUp(t, { '*': ({ url }) => page(url, links) })
+  const { 'index.md': _, ...children } = (await recrawl()).files
+  const outages = [
+    [{ '/a': '<html><body></body></html>' }, /^$/],
+    [{ '/': page('Parked'), '/a': undefined, '*': { status: 404 } }, /Kept 3 saved pages/],
+    [{ '/': undefined, '/notice': page('Maintenance'), '*': redirect('/notice') }, /Kept 4 saved pages/],
+  ]
+  for (const [routes, note] of outages) {
+    Object.assign(site.routes, routes)
+    const { result, files } = await recrawl()
+    assert.deepEqual({ ...files, ...children }, files)
+    assert.match(result.notes.join(), note)
+  }
+})
+
+test('a page whose address is respelled keeps its file', async (t) => {
+  const { site, recrawl } = await setUp(t, { '/': page('Home', ['/a.html']), '/a.html': page('A') })
+  await recrawl()
+  Object.assign(site.routes, {
+    '/': page('Home', ['/a/']),
+    '/a.html': redirect('/a/'),
+    '/a/': page('A, moved'),
+  })
+  const { names, files } = await recrawl()
+  assert.deepEqual(names, ['a/index.md', 'index.md'])
+  assert.match(files['a/index.md'], /A, moved/)
+})
+
+test('a site with and without www. is one folder', async (t) => {
+  const proxy = await serve(t, {
+    'http://site.invalid/': page('Home', ['http://www.site.invalid/a']),
+    'http://www.site.invalid/a': page('A'),
+  })
+  const output = scratch(t)
+  await quickCrawl('http://site.invalid', { output, proxy: proxy.url })
+  assert.deepEqual(Object.keys(readTree(output)), ['site.invalid/a/index.md', 'site.invalid/index.md'])
+})

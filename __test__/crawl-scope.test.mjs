@@ -128,3 +128,13 @@ test('a crawl that ends at one page says why', async (t) => {
   assert.match(await notes('/a/b/narrow'), /--scope host/)
   assert.match(await notes('/guarded'), /--no-respect-robots/)
 })
+
+test('a crawl that a redirect narrowed says how to widen it', async (t) => {
+  const site = await serve(t, {
+    '/': redirect('/docs/start/a', 302),
+    '*': ({ url }) => page(url, ['/docs/start/b', '/docs/api']),
+  })
+  const result = await quickCrawl(site.url)
+  assert.deepEqual(saved(result), ['/docs/start/a', '/docs/start/b'])
+  assert.match(result.notes.join(), /redirected.*--scope host/)
+})

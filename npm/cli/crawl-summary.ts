@@ -18,5 +18,6 @@ export function reportCrawl(headline: string, summary: CrawlSummary, format: For
     for (const [name, fact] of Object.entries(facts)) if (fact) report(`  ${`${name}:`.padEnd(11)}${fact}`)
   }
   if (format === 'text' || summary.truncated) for (const note of summary.notes) report(note)
-  if (interruption.exitCode && format === 'text') report('Stopped. The same command carries on from here.')
+  if (interruption.exitCode && format === 'text')
+    report('Stopped. The same command, less any --fresh, carries on from here.')
 }

@@ -18,12 +18,17 @@ export function addressOf(url: string | URL): string {
   throw new CyteError('INVALID_URL', `Expected an address as a string or URL, but got ${typeof url}.`)
 }
 
-/** Rust checks every option. JSON would turn NaN and Infinity into null, which means "not set". */
+/** JSON would turn NaN and Infinity into null, which means "not set", and a collection into nothing. */
+function plain(_key: string, value: unknown): unknown {
+  if (typeof value === 'number' && !Number.isFinite(value)) return String(value)
+  if (typeof value !== 'object' || !value || Array.isArray(value) || !(Symbol.iterator in value)) return value
+  return value instanceof Set ? [...value] : Object.fromEntries(value as Map<string, unknown>)
+}
+
+/** Rust checks every option. */
 export function toJson(options: unknown): string {
   try {
-    return JSON.stringify(options ?? {}, (_, value) =>
-      typeof value === 'number' && !Number.isFinite(value) ? String(value) : value,
-    )
+    return JSON.stringify(options ?? {}, plain)
   } catch (cause) {
     throw new CyteError('INVALID_OPTION', `The options are not plain values: ${cause}`, { cause })
   }

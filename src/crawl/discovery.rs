@@ -24,6 +24,7 @@ const MOST_FILES: usize = 500;
 pub struct Listing {
     pub links: Vec<String>,
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 struct File {
@@ -36,10 +37,10 @@ pub async fn list(visitor: &Visitor, start: &Url, feeds: Vec<Url>) -> Result<Lis
     let scope = visitor.scope.get().expect("the start settled it");
     let key = format!("sitemaps of {}", scope.describe());
     if let Some(Recollection::Done(Visit::Listed(links))) = visitor.recall(&key).await? {
-        return Ok(Listing { links, warnings: Vec::new() });
+        return Ok(Listing { links, ..Listing::default() });
     }
     let (listing, is_whole) =
-        read_all(visitor, scope, first_files(visitor, scope, start, feeds).await).await;
+        read_all(visitor, scope, start, first_files(visitor, scope, start, feeds).await).await;
     if is_whole && listing.warnings.is_empty() {
         visitor.remember(&key, Visit::Listed(listing.links.clone()), None).await?;
     }
@@ -63,7 +64,12 @@ async fn first_files(
 }
 
 /// Also returns whether it read them all, as it does not once the page limit is covered.
-async fn read_all(visitor: &Visitor, scope: &Scope, mut files: VecDeque<File>) -> (Listing, bool) {
+async fn read_all(
+    visitor: &Visitor,
+    scope: &Scope,
+    start: &Url,
+    mut files: VecDeque<File>,
+) -> (Listing, bool) {
     let mut listing = Listing::default();
     let mut seen = HashSet::new();
     let mut in_scope = 0;
@@ -83,6 +89,17 @@ async fn read_all(visitor: &Visitor, scope: &Scope, mut files: VecDeque<File>) -
         }
         match read(visitor, &url, is_guess).await {
             Ok(Entries { pages, sitemaps, fault }) => {
+                let is_elsewhere = |page: &Url| !address::same_site(page, start);
+                let astray = pages
+                    .first()
+                    .filter(|_| url.path().contains("sitemap") && pages.iter().all(is_elsewhere));
+                if let Some(host) =
+                    astray.filter(|page| !scope.is_in_area(page)).and_then(Url::host_str)
+                {
+                    listing
+                        .notes
+                        .push(format!("The sitemap {url} lists only other sites, such as {host}."));
+                }
                 in_scope += pages.iter().filter(|page| scope.contains(page)).count();
                 listing.links.extend(
                     pages.into_iter().filter(|page| scope.is_in_area(page)).map(String::from),

@@ -9,21 +9,21 @@ use super::{
     frontier::{Leads, Origin, digest},
 };
 
-/// Past so many duplicates in a row, as in an empty calendar, links are no longer followed.
+/// Past so many duplicates with no new page between, as in an empty calendar, links are not followed.
 const LONGEST_RUN: u8 = 8;
 /// Nor are they once duplicates outnumber other pages by so many. They do not count toward the page
 /// limit, so a session id in every link would otherwise keep a crawl going for ever.
-const MOST_SURPLUS: isize = 100;
+const MOST_SURPLUS: u32 = 100;
 
 #[derive(Default)]
 pub struct Duplicates {
     addresses: HashSet<u128>,
     bodies: HashSet<u64>,
     contents: HashSet<u64>,
-    /// Bodies whose own links led to the same body again.
+    /// Bodies whose own links led to the same body again, a folder deeper.
     soft_404s: HashSet<u64>,
-    /// Duplicates less other pages.
-    surplus: isize,
+    originals: u32,
+    copies: u32,
 }
 
 impl Duplicates {
@@ -51,18 +51,25 @@ impl Duplicates {
         let body = xxh3_64(page.body_hash.as_bytes());
         let is_same_body = !self.bodies.insert(body);
         let is_copy = !self.contents.insert(xxh3_64(page.content_hash.as_bytes())) || is_same_body;
-        let duplicates = if is_copy { origin.duplicates.saturating_add(1) } else { 0 };
-        if is_same_body && origin.linked_from == body {
+        let folders = page.url.path().matches('/').count();
+        if is_same_body && origin.body == body && folders > origin.folders {
             self.soft_404s.insert(body);
         }
-        self.surplus += if is_copy { 1 } else { -1 };
-        let is_barren = duplicates >= LONGEST_RUN || is_copy && self.surplus > MOST_SURPLUS;
+        *(if is_copy { &mut self.copies } else { &mut self.originals }) += 1;
+        // A list's pages may read alike, and yet each lead to a new one.
+        let is_fruitless = is_copy && self.originals == origin.originals;
+        let run = if is_fruitless { origin.run.saturating_add(1) } else { 0 };
+        let is_barren =
+            run >= LONGEST_RUN || is_copy && self.copies > self.originals + MOST_SURPLUS;
         let leads = Leads {
-            links: if is_barren && skip_copies { Vec::new() } else { page.links },
+            links: page.links,
             origin: Origin {
                 depth: origin.depth + 1,
-                linked_from: body,
-                duplicates,
+                body,
+                folders,
+                originals: self.originals,
+                run,
+                is_barren: is_barren && skip_copies,
                 is_recheck: false,
             },
             // Two versions of a manual can share an index page, whose links then still differ.

@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock};
 use tokio::{sync::mpsc, task::JoinSet, time::timeout_at};
 
 use super::{
-    Area, Footprint, Outcome, Plan, Reason, Roots, Visited,
+    Area, Footprint, Outcome, Plan, Reason, Roots,
     discovery::{self, Listing},
-    duplicates::Duplicates,
     frontier::{Frontier, Leads, Origin, Ticket},
     lineup::{Lineup, Rank},
+    report::Reporter,
     scope::Scope,
     visit::{Halt, Read, Visitor},
 };
-use crate::error::{Code, Result};
+use crate::error::Result;
 
 type Answer = (Ticket, Result<Read, Halt>);
 
@@ -26,23 +26,17 @@ struct Engine {
     visitor: Arc<Visitor>,
     frontier: Frontier,
     lineup: Lineup<Box<Answer>>,
-    duplicates: Duplicates,
+    reporter: Reporter,
     tasks: JoinSet<Result<Finished>>,
-    /// The pages that count toward the limit so far.
-    pages: usize,
-    /// Whether some page in scope has been left out, so that the site is not known in full.
-    is_partial: bool,
 }
 
 pub async fn run(plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> {
     let mut engine = Engine {
+        reporter: Reporter::new(&plan, outcomes.clone()),
         visitor: Arc::new(Visitor { plan, scope: OnceLock::new(), outcomes }),
         frontier: Frontier::default(),
         lineup: Lineup::new(),
-        duplicates: Duplicates::default(),
         tasks: JoinSet::new(),
-        pages: 0,
-        is_partial: false,
     };
     if engine.begin().await? {
         engine.drain().await?;
@@ -75,16 +69,18 @@ impl Engine {
             visitor.scope.get_or_init(|| Scope::around(url, links, *extent, plan.globs.clone()));
         }
         let Some(scope) = visitor.scope.get() else {
-            self.report(ticket, answer).await;
+            self.reporter.visit(ticket, answer).await;
             return Ok(false);
         };
         let (landing, feeds) = start.map_or((url, Vec::new()), |start| (start.url, start.feeds));
-        self.emit(Outcome::Started { url: landing.clone(), scope: scope.describe() }).await;
-        self.emit_all(discovery::delay_note(&visitor, &landing).await).await;
+        self.reporter
+            .emit(Outcome::Started { url: landing.clone(), scope: scope.describe() })
+            .await;
+        self.reporter.emit_all(discovery::delay_note(&visitor, &landing).await).await;
         self.frontier.mark_seen(landing.as_str());
         plan.more_starts.iter().for_each(|url| self.frontier.start_at(url.clone()));
         let rank = self.lineup.reserve();
-        let leads = self.report(ticket, answer).await;
+        let leads = self.reporter.visit(ticket, answer).await;
         self.lineup.set_leads(rank, leads);
         if plan.sitemaps && plan.depth != Some(0) {
             let (rank, visitor) = (self.lineup.reserve(), visitor.clone());
@@ -100,13 +96,13 @@ impl Engine {
         let (plan, scope) = (&visitor.plan, visitor.scope.get().expect("the start settled it"));
         loop {
             while let Some((rank, answer)) = self.lineup.pop() {
-                let mut leads = self.report(answer.0, answer.1).await;
+                let mut leads = self.reporter.visit(answer.0, answer.1).await;
                 leads.links.retain(|link| !self.frontier.has_seen(link));
                 self.lineup.set_leads(rank, leads);
             }
             while let Some(leads) = self.lineup.pop_leads() {
                 let skipped = self.frontier.add(leads, plan, scope);
-                self.emit_all(skipped).await;
+                self.reporter.emit_all(skipped).await;
             }
             self.start_visits().await;
             if self.is_at_limit() && self.lineup.unreported() == 0 && !self.frontier.is_empty() {
@@ -114,38 +110,41 @@ impl Engine {
             }
             if !self.tasks.is_empty() {
                 self.await_task().await?;
-            } else if let Some(skipped) = self.frontier.add_postponed(&self.duplicates, plan, scope)
+            } else if let Some(skipped) =
+                self.frontier.add_postponed(&self.reporter.duplicates, plan, scope)
             {
-                self.emit_all(skipped).await;
+                self.reporter.emit_all(skipped).await;
             } else {
                 break;
             }
         }
         self.tasks.abort_all();
         while let Some(Ticket { url, .. }) = self.frontier.pop() {
-            self.emit(Outcome::Skipped { url: url.into(), reason: Reason::Limit }).await;
+            self.reporter.emit(Outcome::Skipped { url: url.into(), reason: Reason::Limit }).await;
         }
         Ok(())
     }
 
-    /// Asks for the pages saved earlier that this crawl did not come across.
+    /// Asks for the pages saved earlier that this crawl did not come across, and tells which are gone.
     async fn recheck(&mut self) -> Result<()> {
-        if self.is_partial {
-            return Ok(());
-        }
         let saved = self.visitor.with_memory(|memory| memory.saved_before()).await?;
-        let mut links = saved.unwrap_or_default();
-        links.retain(|link| !self.duplicates.has_address(link));
-        let origin = Origin { is_recheck: true, ..Origin::default() };
-        let rank = self.lineup.reserve();
-        self.lineup.set_leads(rank, Leads { links, origin, are_doubtful: false });
-        self.pages = 0;
-        self.drain().await
+        let saved = saved.unwrap_or_default();
+        if !self.reporter.is_partial {
+            let is_unmet = |link: &&String| !self.reporter.duplicates.has_address(link);
+            let links = saved.iter().filter(is_unmet).cloned().collect();
+            let origin = Origin { is_recheck: true, ..Origin::default() };
+            let rank = self.lineup.reserve();
+            self.lineup.set_leads(rank, Leads { links, origin, are_doubtful: false });
+            self.reporter.pages = 0;
+            self.drain().await?;
+        }
+        self.reporter.losses(&saved).await;
+        Ok(())
     }
 
     /// Each open request holds a place, so the limit is exact.
     fn is_at_limit(&self) -> bool {
-        let taken = self.pages + self.lineup.unreported();
+        let taken = self.reporter.pages + self.lineup.unreported();
         self.visitor.plan.max_pages.is_some_and(|most| taken >= most as usize)
     }
 
@@ -158,7 +157,7 @@ impl Engine {
                 continue;
             }
             let (rank, visitor) = (self.lineup.begin(ticket.url.clone()), self.visitor.clone());
-            let is_known = self.duplicates.has_address(ticket.url.as_str());
+            let is_known = self.reporter.duplicates.has_address(ticket.url.as_str());
             self.tasks.spawn(async move {
                 let answer = match is_known {
                     true => Err(Halt::Skipped(Reason::Duplicate)),
@@ -180,8 +179,9 @@ impl Engine {
                 let bytes = content.map_or(0, |content| content.page.markdown.len());
                 self.lineup.finish(rank, answer, bytes);
             }
-            Some(Finished::Discovery(rank, Listing { links, warnings })) => {
-                self.emit_all(warnings.into_iter().map(Outcome::Warning)).await;
+            Some(Finished::Discovery(rank, Listing { links, warnings, notes })) => {
+                self.reporter.emit_all(notes.into_iter().map(Outcome::Note)).await;
+                self.reporter.emit_all(warnings.into_iter().map(Outcome::Warning)).await;
                 let origin = Origin { depth: 1, ..Origin::default() };
                 self.lineup.set_leads(rank, Leads { links, origin, are_doubtful: false });
             }
@@ -193,61 +193,9 @@ impl Engine {
     /// What a dry run does in place of a visit.
     async fn list(&mut self, Ticket { url, origin }: Ticket) {
         if self.visitor.robots_allow(&url).await == Ok(true) {
-            self.pages += 1;
-            self.emit(Outcome::Found { url, depth: origin.depth }).await;
+            self.reporter.emit(Outcome::Found { url, depth: origin.depth }).await;
         } else {
-            self.emit(Outcome::Skipped { url: url.into(), reason: Reason::Robots }).await;
-        }
-    }
-
-    /// Tells the reader how a visit went, and returns the links to follow from it.
-    async fn report(&mut self, ticket: Ticket, answer: Result<Read, Halt>) -> Leads {
-        let Ticket { url: source, origin: origin @ Origin { depth, .. } } = ticket;
-        let is_gone = match &answer {
-            Ok(Read { footprint, .. }) => footprint.moved && footprint.url != source,
-            // A site whose very start is missing is more likely down than gone.
-            Err(Halt::Failed(error)) => error.is_gone() && self.visitor.scope.get().is_some(),
-            Err(Halt::Skipped(_)) => false,
-        };
-        self.emit_all(is_gone.then(|| Outcome::Gone(source.clone()))).await;
-        if origin.is_recheck {
-            return Leads::default();
-        }
-        let skip = |reason| Outcome::Skipped { url: source.to_string(), reason };
-        let (outcome, leads) = match answer {
-            Ok(Read { footprint, content }) => {
-                let (url, links_discovered) = (footprint.url.clone(), footprint.links.len());
-                match self.duplicates.judge(*footprint, origin, self.visitor.plan.skip_copies) {
-                    (false, leads) => (skip(Reason::Duplicate), leads),
-                    (true, leads) => {
-                        let page = Visited { source, url, depth, links_discovered, content };
-                        (Outcome::Page(page.into()), leads)
-                    }
-                }
-            }
-            Err(Halt::Skipped(reason)) => (skip(reason), Leads::default()),
-            Err(Halt::Failed(error)) if error.code == Code::UnsupportedContent && depth > 0 => {
-                (skip(Reason::Type), Leads::default())
-            }
-            Err(Halt::Failed(error)) => {
-                (Outcome::Failed { url: source, depth, error }, Leads::default())
-            }
-        };
-        self.pages += usize::from(!matches!(outcome, Outcome::Skipped { .. }));
-        self.emit(outcome).await;
-        leads
-    }
-
-    async fn emit(&mut self, outcome: Outcome) {
-        self.is_partial |=
-            matches!(outcome, Outcome::Skipped { reason: Reason::Limit | Reason::Depth, .. });
-        // Only a dropped `Crawl` refuses it, and that ends this task too.
-        let _ = self.visitor.outcomes.send(outcome).await;
-    }
-
-    async fn emit_all(&mut self, outcomes: impl IntoIterator<Item = Outcome, IntoIter: Send>) {
-        for outcome in outcomes {
-            self.emit(outcome).await;
+            self.reporter.emit(Outcome::Skipped { url: url.into(), reason: Reason::Robots }).await;
         }
     }
 }

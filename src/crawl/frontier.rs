@@ -29,10 +29,15 @@ pub struct Ticket {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Origin {
     pub depth: u32,
-    /// A digest of the body that linked to it.
-    pub linked_from: u64,
-    /// How many duplicates in a row led here.
-    pub duplicates: u8,
+    /// Of the page that linked to it: a digest of its body, and how many folders deep it is.
+    pub body: u64,
+    pub folders: usize,
+    /// How many distinct pages were known by then.
+    pub originals: u32,
+    /// How many duplicates led here, with no new page between.
+    pub run: u8,
+    /// It came by way of so many duplicates that it is not worth asking for.
+    pub is_barren: bool,
     /// Nothing links to it any more, and it is asked for only to learn whether it is gone.
     pub is_recheck: bool,
 }
@@ -104,7 +109,7 @@ impl Frontier {
         let is_twin = |url: &Url| plan.skip_copies && known.has_html_twin(url);
         let mut skipped = Vec::new();
         for Leads { links, origin, are_doubtful } in postponed {
-            if !(are_doubtful && known.is_soft_404(origin.linked_from)) {
+            if !(are_doubtful && known.is_soft_404(origin.body)) {
                 let admit = |link| self.admit(link, origin, plan, scope, is_twin);
                 skipped.extend(links.into_iter().filter_map(admit));
             }
@@ -139,7 +144,7 @@ impl Frontier {
             Reason::Duplicate
         } else if plan.depth.is_some_and(|deepest| origin.depth > deepest) {
             Reason::Depth
-        } else if is_endless(&url) {
+        } else if origin.is_barren || is_endless(&url) {
             Reason::Limit
         } else {
             self.queue.push_back(Ticket { url, origin });
@@ -153,7 +158,7 @@ pub fn digest(link: &str) -> u128 {
     xxh3_128(link.as_bytes())
 }
 
-fn is_file(url: &Url) -> bool {
+pub fn is_file(url: &Url) -> bool {
     let Some((_, ending)) = url.path().rsplit_once('.') else { return false };
     // A wiki's page about a file is named after it: /wiki/File:Map.png.
     !url.path().contains(':')

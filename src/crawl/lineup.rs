@@ -106,7 +106,8 @@ impl<T> Lineup<T> {
     }
 }
 
-fn likeness(url: &Url) -> String {
+/// What the spellings of one page's address have in common.
+pub fn likeness(url: &Url) -> String {
     let mut page = url.clone();
     page.set_query(None);
     route::names(&page).join("/").to_lowercase()

@@ -10,6 +10,7 @@ mod memory;
 mod options;
 mod outcome;
 mod plan;
+mod report;
 mod roots;
 mod scope;
 mod sitemap;

@@ -4,12 +4,8 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::{CrawlOptions, Roots, options::Extent};
-use crate::{
-    address::site_host,
-    error::Result,
-    options::{List, invalid},
-};
+use super::{CrawlOptions, Roots, frontier::is_file, lineup::likeness, options::Extent};
+use crate::{address::site_host, error::Result, options::invalid};
 
 /// How a plan bounds its crawl.
 #[derive(Debug, Clone)]
@@ -39,8 +35,13 @@ impl Scope {
         let folder = |path| start.join(path).expect("a web address is a base");
         let own = Roots::new([start]);
         let leads_beneath = |link: &String| {
-            let is_deeper = |link: &Url| trimmed_path(link).len() > trimmed_path(start).len();
-            Url::parse(link).is_ok_and(|link| own.cover(&link) && is_deeper(&link))
+            // The start's own images, feed and other spellings say nothing of pages beneath it.
+            let is_deeper_page = |link: &Url| {
+                !is_file(link)
+                    && !link.path().ends_with(".xml")
+                    && likeness(link) != likeness(start)
+            };
+            Url::parse(link).is_ok_and(|link| own.cover(&link) && is_deeper_page(&link))
         };
         let root = match extent {
             Extent::Host | Extent::Domain => folder("/"),
@@ -105,8 +106,13 @@ pub struct Globs {
 
 impl Globs {
     pub fn new(options: &CrawlOptions) -> Result<Self> {
-        let include = compile("include", &options.include)?;
-        Ok(Self { include, exclude: compile("exclude", &options.exclude)? })
+        let mut exclude = options.exclude.items().to_vec();
+        // Following such a link would end the user's session, for them too.
+        if options.read.fetch.has_credentials() {
+            exclude.push("{[Ll]og,[Ss]ign}{-[Oo],_[Oo],[Oo]}{ut,ff}{,.php,.aspx}".into());
+        }
+        let include = compile("include", options.include.items())?;
+        Ok(Self { include, exclude: compile("exclude", &exclude)? })
     }
 
     fn admit(&self, url: &Url) -> bool {
@@ -133,14 +139,15 @@ impl Globs {
 
 /// As in `.gitignore`, a glob with no opening slash matches at any depth, and a match covers all
 /// that is beneath it.
-fn compile(option: &str, globs: &List) -> Result<GlobSet> {
+fn compile(option: &str, globs: &[String]) -> Result<GlobSet> {
     let mut set = GlobSetBuilder::new();
-    for typed in globs.items() {
+    for typed in globs {
         let glob = typed.trim();
         let is_anchored = glob.starts_with('/') || glob.contains("://");
         let glob = if is_anchored { glob.to_owned() } else { format!("**/{glob}") };
         for glob in [format!("{}/**", glob.trim_end_matches('/')), glob] {
-            let built = GlobBuilder::new(&glob).backslash_escape(true).build();
+            let built =
+                GlobBuilder::new(&glob).backslash_escape(true).empty_alternates(true).build();
             set.add(
                 built.map_err(|cause| invalid(option, format!("\"{typed}\": {}", cause.kind())))?,
             );
@@ -172,6 +179,8 @@ mod tests {
             ("https://a.test/docs/intro", "/docs/intro-2", "https://a.test/docs/**"),
             ("https://a.test/docs/intro/", "/docs/intro/?print", "https://a.test/docs/**"),
             ("https://a.test/docs/index.html", "/docs/a.html", "https://a.test/docs/**"),
+            ("https://a.test/docs/intro/", "figure.png", "https://a.test/docs/**"),
+            ("https://a.test/docs/intro/", "index.md", "https://a.test/docs/**"),
             ("https://a.test/app/", "#/guide", "https://a.test/app/**"),
             ("https://a.test/", "https://b.test/x", "https://a.test/**"),
         ] {

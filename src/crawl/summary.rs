@@ -98,13 +98,18 @@ impl Tally {
             let pages = summary.pages_visited + self.found;
             summary.notes.extend(self.limit_note(pages));
             summary.notes.extend(self.depth_note());
-            summary.notes.extend(self.few_pages_note(pages).map(String::from));
+            summary.notes.extend(self.scope_note(pages).map(String::from));
         }
         summary
     }
 
     fn skipped(&self, reason: Reason) -> u32 {
         self.counts.skipped.get(&reason).copied().unwrap_or_default()
+    }
+
+    fn has_moved(&self) -> bool {
+        let path = |url: &Url| url.path().trim_end_matches('/').to_owned();
+        self.landing.as_ref().is_some_and(|landing| path(landing) != path(&self.fetcher.named()))
     }
 
     fn limit_note(&self, pages: u32) -> Option<String> {
@@ -115,8 +120,8 @@ impl Tally {
                  Raise --max-pages, or set it to 0 for no limit."
             ),
             None => format!(
-                "Reached the limit on overlong or repeating addresses, which an endless site gives, \
-                 and left {left}. --verbose names them."
+                "Reached the limit on overlong addresses or repeated pages, which an endless site \
+                 gives, and left {left}. --verbose names them."
             ),
         })
     }
@@ -129,7 +134,7 @@ impl Tally {
         ))
     }
 
-    fn few_pages_note(&self, pages: u32) -> Option<&'static str> {
+    fn scope_note(&self, pages: u32) -> Option<&'static str> {
         let skipped = |reason| self.skipped(reason) > 0;
         let is_explained = skipped(Reason::Limit) || skipped(Reason::Depth);
         Some(match pages {
@@ -150,6 +155,9 @@ impl Tally {
             1 if !self.dry_run => {
                 "Only one page: it links to no other page on its host. \
                  --scope domain takes in subdomains, and --verbose names what was skipped."
+            }
+            _ if self.left_own_site_out && self.has_moved() => {
+                "The start redirected, and the scope is where it landed. --scope host takes in the rest."
             }
             _ => return None,
         })

@@ -7,7 +7,8 @@ use url::Url;
 
 use super::{Footprint, Memory, Outcome, Plan, Reason, Recollection, Visit, scope::Scope};
 use crate::{
-    error::{Error, Result},
+    address,
+    error::{Code, Error, Result},
     fetch::{Document, Gate},
     page::Extraction,
     store::Content,
@@ -143,9 +144,14 @@ impl TryFrom<Document> for Read {
         if let Some(obstacle) = obstacle {
             return Err(obstacle);
         }
+        let mut url = document.url;
+        address::drop_tracking(&mut url);
+        if page.markdown.trim().is_empty() && page.links.is_empty() && frames.is_empty() {
+            return Err(Error::new(Code::BadResponse, format!("{url} is blank. Try again later.")));
+        }
         let links = std::mem::take(&mut page.links).into_iter().map(|link| link.url);
         let footprint = Footprint {
-            url: document.url,
+            url,
             moved: document.moved,
             validators: document.validators,
             body_hash: format!("{:016x}", document.body_hash),

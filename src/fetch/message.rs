@@ -56,6 +56,15 @@ impl Response {
         self.header(header::CONTENT_TYPE)
     }
 
+    /// Where a `Refresh` header sends the reader at once.
+    pub fn refresh(&self) -> Option<Url> {
+        let (seconds, target) = self.header(header::REFRESH)?.split_once([';', ','])?;
+        let named =
+            target.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case("url"));
+        let target = named.map_or(target, |(_, target)| target).trim_matches([' ', '"', '\'']);
+        self.url.join(target).ok().filter(|_| seconds.trim() == "0")
+    }
+
     pub fn validators(&self) -> Validators {
         Validators {
             url: self.url.clone(),
@@ -72,7 +81,9 @@ impl Response {
     pub fn status_error(&self) -> Error {
         let status = self.status.as_u16();
         let advice = match status {
-            401 | 403 => "If the page needs a login, pass --header or --cookie.",
+            401 | 403 => {
+                "If the page needs a login, pass --header or --cookie, and name this very origin."
+            }
             407 => "Put the proxy's user and password in --proxy.",
             429 => "Try again later, with a longer --delay.",
             500.. => "Try again later.",

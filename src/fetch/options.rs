@@ -44,6 +44,16 @@ pub struct FetchOptions {
     pub ca_file: List,
 }
 
+impl FetchOptions {
+    pub fn has_credentials(&self) -> bool {
+        let has_header = match &self.header {
+            Headers::Lines(lines) => !lines.items().is_empty(),
+            Headers::Pairs(pairs) => !pairs.is_empty(),
+        };
+        has_header || !self.cookie.items().is_empty()
+    }
+}
+
 #[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 #[schemars(inline)]

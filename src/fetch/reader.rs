@@ -91,6 +91,10 @@ impl Reader {
             if !response.status.is_success() {
                 return Err(self.explain(response).await.into());
             }
+            if let Some(target) = response.refresh().filter(|target| *target != response.url) {
+                next = trail.hop(&response.url, target, true)?;
+                continue;
+            }
             let (document, response) = self.convert(response).await?;
             match document.extraction.refresh.clone() {
                 Some(target) if address::as_link(target.clone()) != document.url => {

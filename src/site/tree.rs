@@ -5,13 +5,16 @@ use std::{
     sync::{Arc, Mutex, OnceLock},
 };
 
+use foldhash::HashSet;
 use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     CrawledPage, SiteOptions, gitignore,
     media::{self, Media},
 };
 use crate::{
+    address::same_site,
     crawl::{Journal, Plan, Visited},
     error::Result,
     job::Job,
@@ -30,8 +33,10 @@ pub struct Tree {
     media: Option<Media>,
     options: SiteOptions,
     start: Url,
-    /// The folder of the host where the start page answered.
-    host: OnceLock<String>,
+    /// Where the start page answered.
+    landing: OnceLock<Url>,
+    /// Digests of the paths that this run has given out.
+    placed: Mutex<HashSet<u64>>,
     failures: Mutex<Vec<CrawledPage>>,
 }
 
@@ -41,15 +46,15 @@ impl Tree {
         gitignore::cover_default(&output)?;
         let journal = Journal::attach(plan, folder.clone(), &options.crawl, options.fresh)?;
         let media = options.download_media.then(|| Media::new(plan, folder.clone(), options.fresh));
-        let (start, host, failures) =
-            (plan.reader.fetcher.named(), OnceLock::new(), Mutex::default());
-        Ok(Self { folder, journal, media, options, start, host, failures })
+        let start = plan.reader.fetcher.named();
+        let (landing, placed, failures) = Default::default();
+        Ok(Self { folder, journal, media, options, start, landing, placed, failures })
     }
 
     /// Called once the start page has answered, so that a mistyped address cleans nothing.
     pub fn begin(&self, landing: &Url) -> Result<()> {
-        let host = self.host.get_or_init(|| route::host(landing));
-        if self.options.clean { self.folder.clear(host) } else { Ok(()) }
+        let host = route::host(self.landing.get_or_init(|| landing.clone()));
+        if self.options.clean { self.folder.clear(&host) } else { Ok(()) }
     }
 
     pub async fn save(self: &Arc<Self>, mut page: Visited, job: &Job) -> Result<CrawledPage> {
@@ -70,7 +75,9 @@ impl Tree {
 
     /// The page's content, and the path of its file.
     fn locate(&self, page: &mut Visited) -> Result<(Content, String)> {
-        let host = route::host(&page.url);
+        // A site that links to itself with and without `www.` is still one folder.
+        let landing = self.landing.get().filter(|landing| same_site(landing, &page.url));
+        let host = route::host(landing.unwrap_or(&page.url));
         let choices = route::choices(&page.url).map(|names| {
             let names =
                 names.into_iter().map(|name| match RESERVED.contains(&&*name.to_lowercase()) {
@@ -84,8 +91,27 @@ impl Tree {
                 .collect::<Vec<_>>()
                 .join("/")
         });
+        let mut choices = choices.peekable();
+        if let Some(first) = choices.peek() {
+            self.make_way(page, first)?;
+        }
         let path = self.folder.place(page.url.as_str(), choices)?;
+        self.placed.lock().unwrap().insert(xxh3_64(path.as_bytes()));
         Ok((self.journal.take_content(page)?, path))
+    }
+
+    /// Frees a new address's path from one that this crawl has not met, as when a site drops `.html`.
+    /// If that address still answers, it is saved again under another name.
+    fn make_way(&self, page: &Visited, path: &str) -> Result<()> {
+        let Some(owner) = self.folder.saved_at(path)? else { return Ok(()) };
+        let is_met = self.placed.lock().unwrap().contains(&xxh3_64(owner.path.as_bytes()));
+        if !is_met
+            && owner.start == self.start.as_str()
+            && self.folder.saved(page.url.as_str())?.is_none()
+        {
+            self.folder.discard(&owner.url)?;
+        }
+        Ok(())
     }
 
     fn write(&self, page: &Visited, (content, path): (Content, String)) -> Result<CrawledPage> {
@@ -104,7 +130,7 @@ impl Tree {
 
     /// Writes the reports. Returns what the user should know of the files.
     pub fn close(&self, is_whole: bool) -> Result<Option<String>> {
-        let host = self.host.get_or_init(|| route::host(&self.start));
+        let host = route::host(self.landing.get().unwrap_or(&self.start));
         let errors = format!("{host}/{ERRORS}");
         let failures = self.failures.lock().unwrap();
         if !failures.is_empty() {

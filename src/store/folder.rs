@@ -158,6 +158,12 @@ impl Folder {
         Ok(self.state().prepare_cached(FIND)?.query_row([url], read_saved).optional()?)
     }
 
+    /// The file at this path, in any letter case.
+    pub fn saved_at(&self, path: &str) -> Result<Option<Saved>> {
+        const FIND: &str = "SELECT url, source, start, path FROM files WHERE folded = ?";
+        Ok(self.state().prepare_cached(FIND)?.query_row([fold(path)], read_saved).optional()?)
+    }
+
     /// Every saved page, in the order of their paths.
     pub fn saved_pages(&self) -> Result<Vec<Saved>> {
         const LIST: &str = "SELECT url, source, start, path FROM files
