@@ -1,6 +1,6 @@
 //! Reads the plain tags that most of a page is made of, without the tokenizer's state machine.
 //!
-//! Plain means lower-case names, and no entity, carriage return or NUL in what is kept. At anything
+//! Plain means a lower-case tag name, and no entity, carriage return or NUL in what is kept. At anything
 //! else it stops, and html5gum takes over at the same place.
 
 use super::store::AttributeStore;
@@ -59,8 +59,17 @@ fn split_name(input: &[u8]) -> Option<(&[u8], &[u8])> {
 /// Returns what follows the attribute.
 #[inline(always)]
 fn attribute<'a>(input: &'a [u8], store: &mut AttributeStore) -> Option<&'a [u8]> {
-    let (name, rest) = split_name(input)?;
-    let is_kept = store.begin_attribute(name);
+    let is_in_name = |byte: u8| (byte.wrapping_sub(b'a') < 26) | (byte == b'-');
+    let (name, mut rest) = input.split_at(find_byte(input, |byte| !is_in_name(byte))?);
+    let is_kept = if let [b'A'..=b'Z' | b'0'..=b'9' | b':' | b'_', ..] = rest {
+        // React and SVG write names such as `srcSet` and `viewBox`.
+        let length =
+            rest.iter().position(|byte| !byte.is_ascii_alphanumeric() && !b"-:_".contains(byte))?;
+        rest = &rest[length..];
+        store.begin_attribute(&input[..name.len() + length].to_ascii_lowercase())
+    } else {
+        store.begin_attribute(name)
+    };
     let &[b'=', quote @ (b'"' | b'\''), ref value @ ..] = rest else { return Some(rest) };
     if !is_kept {
         return Some(&value[find_byte(value, |byte| byte == quote)? + 1..]);

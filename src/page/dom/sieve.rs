@@ -60,12 +60,12 @@ impl<'a> Sieve<'a> {
         let is_block = tag.is_block()
             || self.follows_block && matches!(tag, Tag::Head | Tag::Meta | Tag::Link | Tag::Script);
         let is_beside_block = if is_end_tag { self.follows_block && is_block } else { is_block };
-        let is_indentation = is_beside_block
-            && self.preformatted == 0
-            && !self.store.keeps_all
-            && text.trim_ascii().is_empty();
-        if !is_indentation {
-            self.text(text);
+        let is_indentation =
+            self.preformatted == 0 && !self.store.keeps_all && text.trim_ascii().is_empty();
+        match text {
+            _ if is_indentation && is_beside_block => {}
+            [b'\n', ..] if is_indentation => self.text(b"\n"),
+            _ => self.text(text),
         }
         self.follows_block = is_block;
         self.skips_text = false;

@@ -9,7 +9,7 @@ const PIECES: &str = "<p>|</p>|<div>|</div>|<div class='a b' id=c>|<b>|</b>|<i c
     </textarea>|<title>|</title>|<svg>|</svg>|<math>|<mi>|</math>|<custom-element id=\"h\">|\
     </custom-element>|<blockquote hidden class=\"q\" >|</blockquote >|<input type=hidden>|<dl>|<dd>|\
     <!-- <p> -->|<!-->|<!x>|<?pi ?>|<![CDATA[c]]>|text|é字| |\n|\r\n|&amp;|&copy|&#x41;|&|<|< p|>|\"|\
-    <span class=\"a\r\nb\">|<span id=\"<p>\" =x>|</span>|<nobr>|<body class=\"b\">|</body>";
+    <span class=\"a\r\nb\">|<span id=\"<p>\" =x>|</span>|<nobr>|<b cLaSS='k' x:y_1>|<body class=\"b\">|</body>";
 
 fn ours(node: Node, outline: &mut String) {
     for child in node.children() {

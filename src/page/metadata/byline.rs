@@ -4,7 +4,7 @@ use url::Url;
 
 use super::{Head, JsonLd, date::find_date};
 use crate::page::{
-    dom::{Attr, Hints, Node, Reason, Tag},
+    dom::{Attr, Hints, Holds, Node, Reason, Tag},
     text::{one_line, starts_with_ignore_case},
 };
 
@@ -32,6 +32,21 @@ fn near_title<'a>(body: Node<'a>, heading: Option<Node<'a>>) -> impl Iterator<It
     body.walk(is_near_content).filter(move |node| node.id() >= start).take(AFTER)
 }
 
+/// The short lines right around the title, which may be a byline with no name to say so.
+fn lines_near_title<'a>(body: Node<'a>, heading: Option<Node<'a>>) -> impl Iterator<Item = String> {
+    const LINES: usize = 8;
+    const SHORT: u32 = 50;
+    let is_line = move |node: &Node| {
+        heading.is_some_and(|heading| !heading.contains(*node))
+            && node.tag().is_block()
+            && !node.tag().is_heading()
+            && node.size() > 0
+            && node.elements().all(|child| !child.holds(Holds::BLOCK))
+    };
+    let lines = near_title(body, heading).filter(is_line).take(LINES);
+    lines.filter(|line| line.size() < SHORT).map(|line| line.text_where(usize::MAX, |_| true))
+}
+
 pub fn author(body: Node, heading: Option<Node>, head: &Head, json_ld: &JsonLd) -> Option<String> {
     const NAMES: &[&str] = &[
         "author",
@@ -45,13 +60,24 @@ pub fn author(body: Node, heading: Option<Node>, head: &Head, json_ld: &JsonLd) 
     let shown = near_title(body, heading)
         .filter(|&node| (1..MAX_BYLINE).contains(&node.size()) && names_author(node));
     let shown = shown.map(|node| innermost_name(node).text_where(usize::MAX, |_| true));
-    json_ld
-        .author
-        .clone()
-        .into_iter()
-        .chain(head.metas(NAMES).map(one_line))
+    let is_signed = |line: &String| {
+        ["By ", "Written by "].iter().any(|lead| {
+            line.strip_prefix(lead).is_some_and(|name| name.starts_with(char::is_uppercase))
+        })
+    };
+    let declared = json_ld.author.clone().into_iter().chain(head.metas(NAMES).map(one_line));
+    let mut names = declared
         .chain(shown)
-        .find_map(|text| name_in(&text))
+        .chain(lines_near_title(body, heading).filter(is_signed))
+        .filter_map(|text| name_in(&text));
+    // Sites often declare themselves the author, and name the writer only in the byline.
+    let site = head.meta(&["og:site_name"]).or_else(|| json_ld.site_name.clone());
+    let first = names.next()?;
+    if site.as_ref() == Some(&first) {
+        names.find(|name| *name != first).or(site)
+    } else {
+        Some(first)
+    }
 }
 
 fn names_author(node: Node) -> bool {
@@ -122,5 +148,6 @@ pub fn published(
     declared
         .find_map(find_date)
         .or_else(|| near_title(body, heading).find_map(shown))
+        .or_else(|| lines_near_title(body, heading).find_map(|line| find_date(&line)))
         .or_else(|| find_date(url?.path()))
 }
