@@ -76,6 +76,18 @@ const KINDS = {
     '<p>Fact<sup><a href="#n">1</a></sup><p id=n>Ibid.',
     'Fact[^1]\n\n[^1]: Ibid. <!-- -->',
   ],
+  'line numbers that cannot be selected': [
+    '<pre><span style="user-select: none">1</span>go()</pre>',
+    fence('', 'go()'),
+  ],
+  'a title that is hidden only from screen readers': [
+    '<aside class=note><p class=admonition-title aria-hidden=true>Note<p>Hi</aside>',
+    '> **Note**\n>\n> Hi',
+  ],
+  'a summary that unfolds': [
+    '<button class=op-summary>GET /pets</button><button>Try it</button>',
+    'GET /pets',
+  ],
   srcset: ['<img alt=x src=s.png srcset="a,1.png 1x, b,2.png 2x">', '![x](https://a.example/b,2.png)'],
   picture: ['<picture><source srcset=a.webp><img alt=x></picture>', '![x](https://a.example/a.webp)'],
   video: ['<iframe title=Demo src="https://player.example/1"></iframe>', '[Demo](https://player.example/1)'],

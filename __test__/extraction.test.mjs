@@ -146,3 +146,11 @@ test("an article comes without its readers' comments and its teasers", () => {
   assert.equal(markdown.match(/Point/g).length, 30)
   assert.doesNotMatch(markdown, /Teaser|Related|Lovely/)
 })
+
+test('documentation keeps the summary under its title, and every line of its code', () => {
+  const summary = `<div><header><h1>Jobs</h1><p>In short.</header><div class=mdx-content><p>${SENTENCE}</div></div>`
+  assert.equal(extractHtml(summary).markdown, `# Jobs\n\nIn short.\n\n${SENTENCE}\n`)
+  const rows = ['a', '  b'].map((line) => `<tr><td class=blob-num><td>${line}`).join('')
+  const listing = `<h1>Jobs</h1><div class=author>Staff</div><p>${SENTENCE}</p><table class=highlight>${rows}</table>`
+  assert.match(extractHtml(listing).markdown, /```\na\n {2}b\n```/)
+})

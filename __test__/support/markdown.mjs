@@ -3,11 +3,14 @@ import { load } from 'cheerio'
 import MarkdownIt from 'markdown-it'
 
 const renderer = new MarkdownIt({ html: true })
-const BREAKS_LINE = /^(blockquote|br|h[1-6r]|img|li|[ou]l|p|pre|table|t[dhr])$/
+const BREAKS_LINE =
+  /^(address|article|aside|blockquote|br|caption|d[dlt]|details|div|fig\w+|footer|form|h[1-6r]|header|img|li|main|nav|[ou]l|p|pre|section|summary|table|t[dhr])$/
 
 export const squash = (text) => text.replace(/\s+/g, ' ').trim()
 
-function textOf(node) {
+/** A node's text, with a space wherever a browser would break the line. */
+export function textOf(node) {
+  if (node.type === 'script' || node.type === 'style') return ''
   if (node.type === 'text') return node.data
   const inner = (node.children ?? []).map(textOf).join('')
   return BREAKS_LINE.test(node.name ?? '') ? ` ${inner} ` : inner

@@ -30,8 +30,8 @@ DEPTH = 6
 SCALE = 2048
 NO_TREES = bytes(2)
 
-FIRST_PASS = {"iterations": 120, "learning_rate": 0.17}
-SECOND_PASS = {"iterations": 120, "learning_rate": 0.08}
+FIRST_PASS = {"iterations": 200, "learning_rate": 0.12}
+SECOND_PASS = {"iterations": 160, "learning_rate": 0.06}
 
 
 @dataclass

@@ -10,7 +10,11 @@ function readLinks(text: string): Link[] {
   const lines = text.split('\n')
   const links: Link[] = []
   for (let at = 0; at + 2 < lines.length; at += 3) {
-    links.push({ title: lines[at], url: lines[at + 1], type: lines[at + 2] ? 'external' : 'internal' })
+    links.push({
+      title: lines[at] ?? '',
+      url: lines[at + 1] ?? '',
+      type: lines[at + 2] ? 'external' : 'internal',
+    })
   }
   return links
 }

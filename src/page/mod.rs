@@ -10,6 +10,8 @@ mod metadata;
 mod obstacle;
 pub mod outline;
 mod plain;
+#[cfg(test)]
+mod tests;
 mod text;
 #[cfg(feature = "training")]
 mod training;

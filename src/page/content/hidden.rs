@@ -74,7 +74,10 @@ fn is_decoration(node: Node) -> bool {
             parent.elements().take(4).any(|sibling| sibling.is(Hints::SCREEN_READER))
         })
     };
-    node.size() > 0 && !node.holds(Holds::PRE) && !(node.size() > 1 && is_paired())
+    node.size() > 0
+        && !node.holds(Holds::PRE)
+        && !node.is(Hints::LABEL)
+        && !(node.size() > 1 && is_paired())
 }
 
 fn style_hides(style: &str) -> bool {
@@ -113,6 +116,7 @@ fn is_worded_button(button: Node) -> bool {
     let is_in_sentence = |parent: Node| parent.tag() == Tag::P && parent.size() > button.size() * 3;
     button.attr_is(Attr::Role, "tab")
         || button.holds(Holds::HEADING | Holds::PARAGRAPH)
+        || button.classes().any(|class| class.contains("summary"))
         || (button.holds(Holds::IMAGE)
             && button.ancestors().take(3).any(|ancestor| ancestor.tag() == Tag::Figure))
         || button.ancestors().take(2).any(is_the_heading)

@@ -27,7 +27,11 @@ use super::{
 pub fn select(body: Node, head: &Head, json_ld: &JsonLd, url: Option<&Url>, model: Model) {
     let survey = Survey::of(body, head, json_ld);
     let (root, trust) = survey.documentation_root(body).unwrap_or((body, Trust::Unknown));
-    keep_only(body, &[root]);
+    let heading = root::heading_before(body, root).filter(|_| trust == Trust::Authored);
+    keep_only(body, &heading.into_iter().chain([root]).collect::<Vec<_>>());
+    if let Some(heading) = heading {
+        drop_chrome(heading, Trust::Documentation, false);
+    }
     drop_chrome(root, trust, survey.is_forum);
     if trust == Trust::Unknown {
         scorer::drop_clutter(body, Genre::of(head, json_ld, url, survey.is_forum), model);

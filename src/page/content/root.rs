@@ -49,9 +49,8 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn of(body: Node<'a>, head: &Head, json_ld: &JsonLd) -> Self {
-        let generator = head.meta(&["generator"]).unwrap_or_default();
-        let mut survey =
-            Self { is_generated: mentions(&generator, &GENERATORS), ..Self::default() };
+        let is_generated = head.metas(&["generator"]).any(|name| mentions(name, &GENERATORS));
+        let mut survey = Self { is_generated, ..Self::default() };
         let mut forum_names = 0;
         let mut closed_until = 0;
         let is_open = |node: Node| {
@@ -130,6 +129,7 @@ fn is_plain(root: Node) -> bool {
     let (mut boxes, mut blocks) = (0, 0);
     let is_frame = |node: Node| {
         matches!(node.tag(), Tag::Nav | Tag::Footer | Tag::Pre)
+            || node.is_code_listing()
             || node.is(Hints::NAVIGATION | Hints::FOOTER | Hints::SIDEBAR | Hints::FURNITURE)
     };
     for node in root.walk(|node| {
@@ -150,4 +150,17 @@ fn is_plain(root: Node) -> bool {
         }
     }
     boxes <= FEW_BOXES + blocks / 8
+}
+
+/// The title and summary that a theme puts just before the author's text.
+pub fn heading_before<'a>(body: Node<'a>, root: Node<'a>) -> Option<Node<'a>> {
+    const SUMMARY: u32 = 500;
+    let holders =
+        body.walk(|node| node.is_kept() && node.holds(Holds::H1) && node.id() < root.id());
+    let h1 =
+        holders.filter(|node| node.tag() == Tag::H1).last().filter(|_| !root.holds(Holds::H1))?;
+    let is_heading = |node: &Node| {
+        !node.contains(root) && node.size() < SUMMARY && node.link_size() * 4 < node.size()
+    };
+    h1.ancestors().take_while(is_heading).last().filter(|node| node.holds(Holds::PARAGRAPH))
 }

@@ -159,6 +159,11 @@ impl<'a> Node<'a> {
         self.hints().any(hints)
     }
 
+    /// Whether it is a highlighter's wrapper, with no prose in it.
+    pub fn is_code_listing(self) -> bool {
+        self.is(Hints::CODE_BLOCK) && !self.holds(Holds::PARAGRAPH | Holds::HEADING)
+    }
+
     pub fn holds(self, kinds: Holds) -> bool {
         self.data.holds.0 & kinds.0 != 0
     }

@@ -108,7 +108,7 @@ pub(super) fn is_gutter(node: Node) -> bool {
         texts()
             .all(|text| text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || c == ':'))
     };
-    if node.is(Hints::GUTTER) {
+    if node.is(Hints::GUTTER) || (is_unselectable(node) && node.size() > 0) {
         return is_numbers();
     }
     // With no name to go by, a cell must count upwards and stand before a cell of code.
@@ -118,6 +118,13 @@ pub(super) fn is_gutter(node: Node) -> bool {
             texts().flat_map(str::split_whitespace).flat_map(str::parse).collect();
         numbers.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == 1)
     }
+}
+
+/// Highlighters that use no classes keep their line numbers out of a selection.
+fn is_unselectable(node: Node) -> bool {
+    node.attr(Attr::Style)
+        .and_then(|style| style.split_once("user-select:"))
+        .is_some_and(|(_, value)| value.trim_start().starts_with("none"))
 }
 
 fn source(block: Node) -> String {
@@ -146,7 +153,7 @@ impl Source {
                 _ if node.has(Attr::ProtectedEmail) => {
                     self.push(&protected_email(node).unwrap_or_default())
                 }
-                _ if node.is(Hints::GUTTER) && is_gutter(node) => {}
+                _ if (node.is(Hints::GUTTER) || is_unselectable(node)) && is_gutter(node) => {}
                 tag if is_line(node) => {
                     let at_line_start = self.text.is_empty() || self.text.ends_with('\n');
                     // A span is a line only among others: alone, it may be a token of that name.

@@ -222,6 +222,7 @@ impl<'a> Block<'a> {
 /// Whether dropping a part of it would leave a hole. A list of cards or posts is not such a thing.
 fn is_indivisible(element: Node) -> bool {
     match element.tag() {
+        _ if element.is_code_listing() => true,
         Tag::Table
             if element.holds(Holds::PRE) && !element.holds(Holds::PARAGRAPH | Holds::HEADING) =>
         {

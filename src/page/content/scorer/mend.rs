@@ -70,6 +70,7 @@ fn keep_flows_whole(layout: &Layout, is_kept: &mut [bool]) {
 fn keep_exhibits(layout: &Layout, is_kept: &mut [bool]) {
     for (index, block) in layout.blocks.iter().enumerate().skip(1) {
         let is_exhibit = block.element.holds(Holds::PRE)
+            || block.element.is_code_listing()
             || block.element.tag() == Tag::Table && block.counts.link_size * 2 < block.counts.size;
         is_kept[index] |= is_exhibit
             && is_kept[index - 1]
