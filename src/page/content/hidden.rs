@@ -74,10 +74,9 @@ fn is_decoration(node: Node) -> bool {
             parent.elements().take(4).any(|sibling| sibling.is(Hints::SCREEN_READER))
         })
     };
-    node.size() > 0
-        && !node.holds(Holds::PRE)
-        && !node.is(Hints::LABEL)
-        && !(node.size() > 1 && is_paired())
+    let is_read =
+        node.holds(Holds::PRE) || node.is(Hints::LABEL) || (node.size() > 1 && is_paired());
+    node.size() > 0 && !is_read
 }
 
 fn style_hides(style: &str) -> bool {
