@@ -39,10 +39,7 @@ test('the model gives the labels and names the clutter, and the rest comes throu
   const { usage, distilled } = await run()
   const { meta, body } = home()
 
-  assert.deepEqual(
-    [meta.title, meta.description, meta.tags],
-    ['On Home', 'What there is to know of Home.', ['modelled']],
-  )
+  assert.deepEqual([meta.title, meta.description, meta.tags], ['On Home', 'The story of Home.', ['modelled']])
   assert.notEqual(body, local.body)
   assert.equal(body, local.body.replace('Subscribe to Home\n\n', ''))
   assert.deepEqual([distilled, usage.calls, usage.promptTokens, usage.completionTokens], [1, 1, 100, 10])
@@ -86,6 +83,8 @@ test('a bad reply is discarded for the local extraction, and counted', async (t)
     completion(JSON.stringify(sound).slice(0, -9)),
     completion(sound, 'length'),
     completion({ ...sound, title: ' ' }),
+    completion({ ...sound, title: 'Horse Racing' }),
+    completion({ ...sound, description: 'Jockeys compete around famous tracks.' }),
     completion({ ...sound, tags: 'one' }),
     completion({ ...sound, drop: [1, 2] }),
     completion({ ...sound, drop: [3] }),
@@ -111,9 +110,9 @@ test('a failure keeps the earlier result, and the next run tries again', async (
   assert.deepEqual([usage.failed, home().meta.title], [1, 'On Home'])
   assert.match(usage.problems[0], /HTTP 500 \(Down\)/)
   assert.ok(home().body.includes('A new last line.') && !home().body.includes('Subscribe'))
-  model.answer = (call) => completion({ ...labels(call), title: 'Newer' })
+  model.answer = (call) => completion({ ...labels(call), title: 'Newer Home' })
   await run()
-  assert.equal(home().meta.title, 'Newer')
+  assert.equal(home().meta.title, 'Newer Home')
 })
 
 test('a server that is down or silent costs a few calls, and the bundle is still written', async (t) => {

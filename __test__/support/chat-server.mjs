@@ -24,7 +24,7 @@ export const refusal = (status, message, headers) => asJson(status, { error: { m
 /** A sound answer about a page: it drops the blocks that ask the reader to subscribe. */
 export const labels = ({ title, prompt }) => ({
   title: `On ${title}`,
-  description: `What there is to know of ${title}.`,
+  description: `The story of ${title}.`,
   tags: ['Modelled'],
   drop: [...prompt.matchAll(/^\[(\d+)\] Subscribe/gm)].map((match) => Number(match[1])),
 })

@@ -13,7 +13,7 @@ use super::{
     passages,
     question::{self, Field, Flaw, Question},
     usage::Miss,
-    wording::{DROPPED, label},
+    wording::{DROPPED, is_about, label, stems},
 };
 use crate::{
     error::Result,
@@ -190,6 +190,10 @@ impl Piece for Part {
             let Labels { title, description, tags } = question::parse(reply)?;
             answer.title = label(&title, 200, &self.page)?;
             answer.description = label(&description, 500, &self.page)?;
+            let words = stems(&self.page);
+            if !is_about(&answer.title, &words) || !is_about(&answer.description, &words) {
+                return Err("gave a title or description that is not about the page");
+            }
             let mut seen = HashSet::new();
             let tags = tags.iter().filter_map(|tag| label(tag, 50, &self.page).ok());
             let tags = tags.map(|tag| tag.to_lowercase()).filter(|tag| seen.insert(tag.clone()));

@@ -3,7 +3,7 @@
 //! The model sees only prose. Code, tables and whatever else is not prose are swapped for markers,
 //! and link targets for short names. They are put back afterwards, and the result is parsed again.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use pulldown_cmark::{Event, Tag};
 use serde::Deserialize;
@@ -27,7 +27,8 @@ const LABELS: &str = "\n\"title\": a short, specific title, without the site's n
     \n\"section_path\": where the page stands in its site, going by its address, \
     such as \"Guide/Server/Tools\".";
 const CONTENT: &str = "\n\"content\": the same Markdown as dense technical text, in the same language. \
-    Cut filler, keep every fact and figure, and add nothing. Copy every heading, `code span` and link \
+    Cut filler, keep every paragraph, fact and figure in its order, and add nothing. \
+    Copy every heading, `code span` and link \
     target exactly. A line such as @@1@@ stands for code or a table: keep each on a line of its own, in order.";
 
 const FIELDS: [(&str, Field); 3] =
@@ -203,9 +204,9 @@ impl Part {
     }
 }
 
-/// All that must come through exactly: the blocks that are not prose, in order, and the link
+/// All that must come through exactly and in order: the blocks that are not prose, and the link
 /// targets, code spans and HTML.
-fn fixtures(markdown: &str) -> (Vec<String>, BTreeSet<(&'static str, String)>) {
+fn fixtures(markdown: &str) -> (Vec<String>, Vec<(&'static str, String)>) {
     let blocks = passages(markdown).into_iter().filter(|passage| !passage.is_prose);
     let blocks = blocks.map(|passage| match passage.kind {
         BlockKind::Heading => passage.text,
@@ -296,6 +297,33 @@ mod tests {
         ] {
             assert!(check(|masked| masked.replace(from, to)).is_err(), "{from} -> {to}");
         }
+    }
+
+    #[test]
+    fn swapped_facts_and_a_lost_paragraph_are_refused() {
+        let page = "# Upgrade\n\nBack up your database first.\n\n\
+            First read [the guide](/guide) about your database, and then [the notes](/notes).\n\n\
+            Simply call `open` before `close`. Workers wait 30 seconds and retry 5 times.\n\n\
+            - Restart every worker afterwards\n- Log in\n";
+        let (parts, _) = split("https://a.test/", page, 1500);
+        let masked = &parts[0].masked;
+        let check = |content: String| {
+            assert_ne!(&content, masked);
+            let reply = json!({ "title": "Upgrade", "section_path": "A", "content": content });
+            parts[0].check(&reply.to_string())
+        };
+        for (a, b) in [("L1", "L2"), ("`open`", "`close`"), ("30", "5")] {
+            let swapped = masked.replace(a, "\0").replace(b, a).replace('\0', b);
+            assert!(check(swapped).is_err(), "{a} and {b}");
+        }
+        for lost in
+            ["Back up your database first.", "- Restart every worker afterwards", "- Log in"]
+        {
+            assert_eq!(check(masked.replace(lost, "")), Err(wording::DROPPED), "{lost}");
+        }
+        assert!(
+            check(masked.replace("first.\n\nFirst r", "first. R").replace("Simply c", "C")).is_ok()
+        );
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Comparing what a model wrote with what the page says.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::question::Flaw;
 
@@ -31,8 +31,14 @@ pub fn label(text: &str, longest: usize, page: &str) -> Result<String, Flaw> {
     if is_grounded { Ok(text) } else { Err(INVENTED) }
 }
 
-/// Whether `new` says what `old` does, as far as words can show: the same figures, most of the
-/// same words, and few others. Both are plain text.
+/// Whether a label shares a fifth of its words with its page, whose `stems` these are.
+pub fn is_about(label: &str, page: &HashSet<String>) -> bool {
+    let words = stems(label);
+    words.intersection(page).count() * 5 >= words.len()
+}
+
+/// Whether `new` says what `old` does, as far as words can show: the same figures in the same order,
+/// most of the same words, some of each paragraph's, and few others. Both are plain text.
 pub fn compare(old: &str, new: &str) -> Result<(), Flaw> {
     let [old_figures, new_figures] = [old, new].map(|text| figures(text).collect::<HashSet<_>>());
     let (old_words, new_words) = (stems(old), stems(new));
@@ -48,7 +54,29 @@ pub fn compare(old: &str, new: &str) -> Result<(), Flaw> {
     if !old_figures.is_subset(&new_figures) || shared * 3 < old_words.len() * 2 {
         return Err(DROPPED);
     }
+    if !figures(old).eq(figures(new)) {
+        return Err("moved, repeated or lost a figure");
+    }
+    if loses_a_line(old, new) {
+        return Err(DROPPED);
+    }
     if denials(old) == denials(new) { Ok(()) } else { Err("added or lost a negation") }
+}
+
+/// Whether over two thirds of the words of some paragraph or list item have become rarer. Uses are
+/// counted, since the words of a lost paragraph often stand in others too.
+fn loses_a_line(old: &str, new: &str) -> bool {
+    let mut lost = HashMap::<String, isize>::new();
+    for (text, change) in [(old, 1), (new, -1)] {
+        each_stem(text, 1).for_each(|stem| *lost.entry(stem).or_default() += change);
+    }
+    old.lines().any(|line| {
+        let mut words = stems(line);
+        if words.is_empty() {
+            words.extend(each_stem(line, 1));
+        }
+        words.iter().filter(|word| lost[*word] > 0).count() * 3 > words.len() * 2
+    })
 }
 
 /// A lost "not" is the smallest edit that reverses a fact. Only English is checked.
@@ -66,9 +94,14 @@ fn figures(text: &str) -> impl Iterator<Item = &str> {
 
 /// The beginnings of the words that carry meaning. Scripts without spaces count by the character.
 pub fn stems(text: &str) -> HashSet<String> {
+    each_stem(text, 4).collect()
+}
+
+fn each_stem(text: &str, shortest: usize) -> impl Iterator<Item = String> {
     let is_unspaced = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
-    let words =
-        text.split(|c: char| !c.is_alphabetic() || is_unspaced(c)).filter(|word| word.len() > 3);
+    let words = text
+        .split(move |c: char| !c.is_alphabetic() || is_unspaced(c))
+        .filter(move |word| word.len() >= shortest);
     let stems = words.map(|word| word.to_lowercase().chars().take(STEM).collect());
-    stems.chain(text.matches(is_unspaced).map(String::from)).collect()
+    stems.chain(text.matches(is_unspaced).map(String::from))
 }
