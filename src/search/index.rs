@@ -18,7 +18,7 @@ use crate::{
 
 /// Rises with the schema, the chunks or the terms. It is in the file's name, so an index that
 /// another version built is never read.
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 /// A build that is stopped loses no more than this.
 const CHUNKS_A_COMMIT: usize = 10_000;
 

@@ -119,6 +119,7 @@ impl Candidate {
         });
         let best = scored.min_by(|a, b| b.0.total_cmp(&a.0));
         if let (Some((_, id)), Ok(mut url)) = (best, Url::parse(&hit.url))
+            && !id.is_empty()
             // A hash route is the page's own address.
             && url.fragment().is_none()
         {

@@ -1,6 +1,6 @@
 //! The names by which a place in a page is known: its heading, and the fragments that lead to it.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
@@ -50,9 +50,21 @@ impl<'a> Landmarks<'a> {
         Self { markdown, anchors, sections: sections(markdown) }
     }
 
-    /// The best fragment for each place that has one, in order. A page without anchors of its own
-    /// is taken to be Markdown, whose headings are reached by their slugs.
+    /// Each fragment with the offset from which it holds, in order. None holds past its section: a
+    /// heading that has none takes that of the heading above it, or else an empty one.
     pub fn fragments(&self) -> Vec<(usize, &str)> {
+        let mut fragments: BTreeMap<_, _> = self.own_fragments().into_iter().collect();
+        for Section { own, parent, .. } in &self.sections[1..] {
+            let above = parent.and_then(|parent| fragments.get(&self.sections[parent].own.start));
+            let above = above.copied().unwrap_or_default();
+            fragments.entry(own.start).or_insert(above);
+        }
+        fragments.into_iter().skip_while(|(_, id)| id.is_empty()).collect()
+    }
+
+    /// The best fragment for each place that has one. A page without anchors of its own is taken
+    /// to be Markdown, whose headings are reached by their slugs.
+    fn own_fragments(&self) -> Vec<(usize, &str)> {
         if self.anchors.is_empty() {
             let below_title = self.headings().filter(|(heading, _)| heading.level > 1);
             return below_title.map(|(heading, _)| (heading.offset, &*heading.slug)).collect();
