@@ -191,3 +191,20 @@ test("a run that fails while writing does not leave its files for the user's", a
   assert.deepEqual([concepts, notes], [5, []])
   assert.equal(checkBundle(output).files['log.md'].split('Creation').length, log.split('Creation').length)
 })
+
+test('--full keeps recurring blocks', async (t) => {
+  const { output, run } = await setUp(t)
+  assert.deepEqual((await run()).chrome, ['Version one of the manual.'])
+  assert.deepEqual((await run({ full: true })).chrome, [])
+  assert.match(readTree(output)['d.md'], /^Version one of the manual\.$/m)
+})
+
+test('--verbose names the skipped addresses', async (t) => {
+  const { site, output, run } = await setUp(t)
+  const { skippedUrls } = await run({ exclude: ['/d'], verbose: true })
+  assert.deepEqual(skippedUrls, [{ url: `${site.url}/d`, reason: 'scope' }])
+  assert.equal((await run({ exclude: ['/d'] })).skippedUrls, undefined)
+
+  const { ended } = start(['okf', site.url, '-o', output, '--exclude', '/d', '--verbose'], { cwd: output })
+  assert.match((await ended).stderr, /^Skipped \(scope\): http.*\/d$/m)
+})

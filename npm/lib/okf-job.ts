@@ -2,13 +2,16 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
-import type { OkfOptions } from 'cyte'
+import type { OkfOptions, SkipReason } from 'cyte'
 import { addon } from './addon.js'
 import { addressOf } from './boundary.js'
 import type { Grant, JobHandle, Start } from './job.js'
 
 export type OkfEvent =
-  { type: 'page'; url: string } | { type: 'failed'; error: string } | { type: 'distilled'; waiting: number }
+  | { type: 'page'; url: string }
+  | { type: 'skipped'; url: string; reason: SkipReason }
+  | { type: 'failed'; error: string }
+  | { type: 'distilled'; waiting: number }
 
 interface Native {
   okf(address: string, libraries: string, options: string, grant: Grant): JobHandle

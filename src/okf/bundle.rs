@@ -86,6 +86,7 @@ pub fn write(workspace: &Workspace, mut gathered: Gathered, libraries: &str) -> 
         chrome: chrome.iter().map(|block| block.text.clone()).collect(),
         usage: workspace.distiller.as_ref().map(|distiller| distiller.usage()),
         errors: gathered.failures,
+        skipped_urls: workspace.options.verbose.then_some(gathered.skipped),
         crawl: gathered.summary,
     };
     let notes =
@@ -149,6 +150,9 @@ fn clear_the_way(
 /// A concept that was read from its file has lost its chrome and cannot vote, so then what was
 /// chrome before stays so.
 fn site_chrome(workspace: &Workspace, concepts: &[Concept]) -> Vec<Chrome> {
+    if workspace.options.crawl.read.extract.full {
+        return Vec::new();
+    }
     let is_blind = concepts.iter().any(|concept| concept.sketch.source.is_none());
     let mut chrome = chrome::find(concepts.iter().map(|concept| &concept.sketch.edges));
     if let Some(earlier) = workspace.earlier.as_ref().filter(|_| is_blind) {

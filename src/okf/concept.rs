@@ -13,6 +13,7 @@ use super::{
     links::{self, Links},
     manifest::{Distilled, Entry, Stamp},
     sketch::Sketch,
+    stand_in,
     workspace::{Workspace, stored},
 };
 use crate::{
@@ -164,7 +165,10 @@ impl Writer<'_> {
             !options.fresh && concept.earlier.is_some_and(|earlier| earlier.digest == digest);
         let on_disk = is_settled.then(|| fs::read(folder.path(&concept.path)).ok()).flatten();
         let url = concept.sketch.url.to_string();
-        let source = concept.sketch.source.clone().unwrap_or_else(|| url.clone());
+        let source = match (&concept.sketch.source, concept.earlier) {
+            (None, Some(earlier)) => stand_in::keep(folder, earlier, self.earlier_paths)?,
+            (source, _) => source.clone().unwrap_or_else(|| url.clone()),
+        };
         let file = Saved { url, source, start: self.start.into(), path: concept.path.clone() };
         folder.save(&file, &on_disk.unwrap_or(text.into_bytes())).map(drop)
     }

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::{
     manifest::Distilled,
-    report::{Event, Failure},
+    report::{Event, Failure, Skipped},
     sketch::Sketch,
     workspace::{Workspace, stored},
 };
@@ -34,6 +34,8 @@ pub struct Gathered {
     /// Addresses that were passed over, and may be other names for a page.
     pub doubles: Vec<String>,
     pub failures: Vec<Failure>,
+    /// Only with `verbose`.
+    pub skipped: Vec<Skipped>,
     pub summary: Summary,
 }
 
@@ -132,7 +134,13 @@ impl Gatherer<'_> {
                 self.gathered.doubles.push(url.to_string());
                 self.gathered.failures.push(Failure { url: url.into(), error: message, code });
             }
-            Outcome::Skipped { url, reason: Reason::Duplicate } => self.gathered.doubles.push(url),
+            Outcome::Skipped { url, reason } => {
+                if self.workspace.options.verbose {
+                    self.job.emit(&Event::Skipped { url: &url, reason }).await;
+                    self.gathered.skipped.push(Skipped { url: url.clone(), reason });
+                }
+                self.gathered.doubles.extend((reason == Reason::Duplicate).then_some(url));
+            }
             Outcome::Gone(url) => _ = self.gathered.gone.insert(url),
             _ => {}
         }

@@ -15,9 +15,11 @@ mod log;
 mod manifest;
 mod options;
 mod ownership;
+mod repeats;
 mod report;
 mod roster;
 mod sketch;
+mod stand_in;
 mod viz;
 mod workspace;
 
@@ -57,6 +59,16 @@ pub async fn okf(
     let mut crawl = Crawl::start(plan);
     let gathered = gather::gather(&mut crawl, &workspace, job).await;
     crawl.stop().await;
-    let gathered = gathered?;
-    blocking(move || bundle::write(&workspace, gathered, &libraries)).await
+    blocking(move || {
+        let sound = gathered.and_then(|mut gathered| {
+            // The next run must ask again, not resume with what an outage gave.
+            repeats::sort_out(&workspace, &mut gathered)
+                .or_else(|outage| workspace.journal.end().and(Err(outage)))?;
+            Ok(gathered)
+        });
+        // The run's own error matters more than one in tidying up after it.
+        let gathered = sound.inspect_err(|_| _ = stand_in::fill_gaps(&workspace))?;
+        bundle::write(&workspace, gathered, &libraries)
+    })
+    .await
 }

@@ -25,6 +25,8 @@ pub struct OkfOptions {
     pub viz: bool,
     /// Also write llms.txt, a map of the site, and llms-full.txt, all of its text.
     pub llms_txt: bool,
+    /// Name every address that is skipped, and why.
+    pub verbose: bool,
     #[serde(flatten)]
     pub crawl: CrawlOptions,
     #[serde(flatten)]

@@ -3,7 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{crawl::Summary, distill::Usage, error::Code};
+use crate::{
+    crawl::{Reason, Summary},
+    distill::Usage,
+    error::Code,
+};
 
 /// What a run did to a bundle.
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -32,6 +36,10 @@ pub struct Report {
     pub usage: Option<Usage>,
     /// The pages that failed.
     pub errors: Vec<Failure>,
+    /// With `verbose`: the addresses that `skipped` counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<Skipped>")]
+    pub skipped_urls: Option<Vec<Skipped>>,
     #[serde(flatten)]
     pub crawl: Summary,
 }
@@ -48,11 +56,22 @@ pub struct Failure {
     pub code: Code,
 }
 
+/// An address that was not saved.
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "OkfSkipped")]
+pub struct Skipped {
+    /// The address as it was linked.
+    pub url: String,
+    /// Why it was not saved.
+    pub reason: Reason,
+}
+
 /// For the CLI's line of progress.
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Event<'a> {
     Page { url: &'a str },
     Failed { error: &'a str },
+    Skipped { url: &'a str, reason: Reason },
     Distilled { waiting: usize },
 }

@@ -12,6 +12,7 @@ use super::{
     manifest::{Distilled, Entry},
     ownership::Ownership,
     sketch::Sketch,
+    stand_in,
     workspace::Workspace,
 };
 use crate::error::{Code, Error, Result};
@@ -96,7 +97,9 @@ fn recover(
     if !ownership.may_write(&entry.path) || !folder.path(&entry.path).exists() {
         return Ok(None);
     }
-    let source = folder.saved(url.as_str())?.map_or_else(|| url.to_string(), |saved| saved.source);
+    let saved = folder.saved(url.as_str())?.map(|saved| saved.source);
+    let source = saved.filter(|source| !source.starts_with(stand_in::PREFIX));
+    let source = source.unwrap_or_else(|| url.to_string());
     // The address may since have led to another page, such as a login, whose content is then cached.
     Ok(match folder.content(&source)?.filter(|content| content.page.content_hash == entry.hash) {
         Some(content) => Some(Sketch::of(url, Some(source), &content)),

@@ -65,6 +65,14 @@ impl Workspace {
         Err(Error::new(Code::InvalidOption, message))
     }
 
+    /// The page that an address gave in this run.
+    pub fn answer(&self, source: &str) -> Result<Option<Box<Footprint>>> {
+        Ok(match self.journal.recall(source)? {
+            Some(Recollection::Done(Visit::Read(footprint))) => Some(footprint),
+            _ => None,
+        })
+    }
+
     /// What the crawl last learnt of an address that it asked for.
     pub fn footprint(&self, source: &str) -> Result<Option<Box<Footprint>>> {
         Ok(match self.journal.recall(source)? {

@@ -37,6 +37,7 @@ async function follow(url: string, options: OkfOptions, format: Format): Promise
       if (value.type === 'page') progress.show(`${count(++pages, 'page')}  ${value.url}`)
       if (value.type === 'distilled')
         progress.show(`${count(pages, 'page')}, ${value.waiting} waiting for the model`)
+      if (value.type === 'skipped' && format === 'text') report(`Skipped (${value.reason}): ${value.url}`)
       if (value.type === 'failed' && format === 'text') report(`Failed: ${value.error}`)
     }
   } finally {
