@@ -145,7 +145,7 @@ test('a long page goes in pieces', async (t) => {
 
 test('calls run beside the crawl, within their bound', async (t) => {
   const { site, model, run } = await setUp(t, 12, async (call) => {
-    if (call.title !== 'Home') await until(() => model.mostOpen >= 3)
+    if (call !== model.calls[0]) await until(() => model.mostOpen >= 3)
     await sleep(20)
     return completion(labels(call))
   })
@@ -176,7 +176,9 @@ test('the format steps down on a 400, once; a temperature and a cap go only when
 
 test('a page that the server finds too long fails alone', async (t) => {
   const { model, run } = await setUp(t, 3, (call) =>
-    call.title === 'Home' ? refusal(400, 'The maximum context length is 9') : completion(labels(call)),
+    call.title === model.calls[0].title
+      ? refusal(400, 'The maximum context length is 9')
+      : completion(labels(call)),
   )
   const { distilled, usage } = await run()
   assert.deepEqual([distilled, usage.failed], [2, 1])
