@@ -213,3 +213,56 @@ test('a page known only by a redirect outlasts that redirect, if it cannot be ch
   assert.deepEqual(counts(await store.sync(manifest(source(site, ['/old', '/new'])))), { new: 1, errors: 1 })
   assert.deepEqual(await store.deltas(), { '/new': 'unchanged', '/old': 'new' })
 })
+
+for (const [outage, route] of Object.entries({
+  'a notice with status 200': page('Down for maintenance'),
+  'a permanent redirect to a login': redirect('/d/login'),
+})) {
+  test(`${outage} on every page changes nothing, unless the run is fresh`, async (t) => {
+    const { routes, store, again } = await followed(t)
+    for (const path in routes) routes[path] = route
+    routes['/d/login'] = page('Log in')
+
+    for (const _ of [1, 2]) assert.deepEqual(counts(await again()), { errors: 4 })
+    assert.deepEqual(
+      (await store.export()).records.map(({ title }) => title),
+      ['Home', 'Hub', 'Leaf', 'Side'],
+    )
+    assert.ok((await again({ fresh: true })).counters.deleted >= 3)
+  })
+}
+
+test('a healthy site that drops nearly all its links loses those pages', async (t) => {
+  const { routes, again } = await followed(t)
+  routes['/d/'] = page('Home')
+
+  assert.deepEqual(counts(await again()), { unchanged: 1, deleted: 3 })
+})
+
+test('a page that only a sitemap listed outlasts that sitemap', async (t) => {
+  const { site, routes, again } = await followed(t)
+  routes['/d/lone'] = page('Lone')
+  routes['/sitemap.xml'] = { headers: { 'content-type': 'text/plain' }, body: `${site.url}/d/lone` }
+  assert.deepEqual(counts(await again()), { new: 1, unchanged: 4 })
+
+  for (const route of [{ status: 403 }, page('Oops')]) {
+    routes['/sitemap.xml'] = route
+    assert.deepEqual(counts(await again()), { unchanged: 5 })
+  }
+  assert.deepEqual(counts(await again({ fresh: true })), { unchanged: 4, deleted: 1 })
+})
+
+test("a new fingerprint in an image's name is no change", async (t) => {
+  const { routes, again } = await followed(t)
+  const withImage = (name) =>
+    page('Side', [], `<p>The diagram shows it all.</p><img alt="Flow" src="/${name}.png">`)
+  const syncWith = async (name) => {
+    routes['/d/side'] = withImage(name)
+    return (await again()).counters.updated
+  }
+
+  assert.deepEqual(
+    [await syncWith('d.3f2a9c1b'), await syncWith('d.77ab01de'), await syncWith('e.77ab01de')],
+    [1, 0, 1],
+  )
+})

@@ -125,6 +125,7 @@ test('since gives the net change over several runs, within one manifest', async 
     (await store.export(first.run_id)).records.map((record) => record.title),
     ['A', 'B', 'C'],
   )
+  await assert.rejects(store.export(null, { changed: true }), /--manifest-id: the store has several/)
   await assert.rejects(store.export(other.run_id, { since: first.run_id }), /Only runs of one manifest/)
   await assert.rejects(store.export(first.run_id, { since: last.run_id }), /--since: expected a run before/)
 })

@@ -79,3 +79,17 @@ test('JSON does not go to it', async (t) => {
 
   assert.deepEqual([counts(await again(model.options)), model.calls()], [{ new: 1 }, 0])
 })
+
+test("its title stands until the page's own changes", async (t) => {
+  const { site, model, records, again } = await tracked(t, { '/a': page('A') })
+  await again(model.options)
+  model.title = 'Reworded'
+  const titleAfter = async (html) => {
+    site.routes['/a'] = html
+    await again(model.options)
+    return (await records())[0].title
+  }
+
+  assert.equal(await titleAfter(page('A', [], '<p>This one is all about an edit, and no more.</p>')), 'Dense')
+  assert.equal(await titleAfter(page('A2')), 'Reworded')
+})

@@ -61,12 +61,12 @@ export const asked = (site) => site.requests.map(({ path }) => path).filter((pat
  * in place of "all about". `options` name it, and `calls` counts its requests.
  */
 export async function rewriter(t) {
-  const model = { wording: 'only on', status: 200 }
+  const model = { title: 'Dense', wording: 'only on', status: 200 }
   const { url, requests } = await serve(t, {
     '*': async (request) => {
       const sent = (await json(request)).messages.at(-1).content.split('Markdown:\n\n').at(-1)
       const reply = {
-        title: 'Dense',
+        title: model.title,
         section_path: 'By/Model',
         content: sent.replaceAll('all about', model.wording),
       }

@@ -37,7 +37,7 @@ pub struct SyncOptions {
     /// How many hosts are fetched at once, when there is no queue.
     #[default(NonZeroU16::new(8).unwrap())]
     pub host_concurrency: NonZeroU16,
-    /// Download every page, in place of asking whether it has changed.
+    /// Download every page, and accept even a change that looks like an outage.
     pub fresh: bool,
     /// Also rewrite the unchanged records that another model wrote, or that none did.
     pub rewrite: bool,

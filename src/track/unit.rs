@@ -53,6 +53,10 @@ pub struct Walk {
     /// What links and redirects may lead beneath.
     pub roots: Vec<Url>,
     pub follow: bool,
+    /// Whether sitemaps have listed its pages before.
+    pub had_sitemap: bool,
+    /// Whether the site is taken at its word, however much it has changed.
+    pub is_fresh: bool,
     pub known: Vec<Known>,
     /// The links of the known pages, each once, since most stand in every page's menu.
     pub links: Vec<String>,
@@ -124,6 +128,8 @@ pub struct Ending {
     /// The sources whose pages were not all seen, so that a page's absence proves nothing.
     pub incomplete: Vec<usize>,
     pub notes: Vec<String>,
+    /// A source, a host, and whether sitemaps list its pages there, for each where that is news.
+    pub sitemaps: Vec<(usize, String, bool)>,
 }
 
 /// The request options that the coordinator set, which win over a worker's own.
@@ -132,8 +138,20 @@ pub struct Carried(Map<String, Value>);
 
 impl Walk {
     pub fn new(source: usize, format: Format) -> Self {
-        let (starts, required, roots, follow, known, links) = Default::default();
-        Self { source, format, starts, required, roots, follow, known, links }
+        let (starts, required, roots, follow, had_sitemap, is_fresh, known, links) =
+            Default::default();
+        Self {
+            source,
+            format,
+            starts,
+            required,
+            roots,
+            follow,
+            had_sitemap,
+            is_fresh,
+            known,
+            links,
+        }
     }
 }
 

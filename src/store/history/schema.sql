@@ -40,6 +40,14 @@ CREATE TABLE sightings (
   PRIMARY KEY (manifest_id, source_id, address)
 );
 
+-- The hosts on which sitemaps have listed a source's pages.
+CREATE TABLE sitemaps (
+  manifest_id TEXT NOT NULL,
+  source_id   TEXT NOT NULL,
+  host        TEXT NOT NULL,
+  PRIMARY KEY (manifest_id, source_id, host)
+) WITHOUT ROWID;
+
 -- A record as it stood from the run `since` up to, but not in, the run `until`.
 CREATE TABLE versions (
   manifest_id  TEXT NOT NULL,

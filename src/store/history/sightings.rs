@@ -46,6 +46,20 @@ impl History {
         Ok(self.database.prepare(ALL)?.query_map([manifest_id], read)?.collect::<Result<_, _>>()?)
     }
 
+    pub fn had_sitemap(&self, manifest_id: &str, source_id: &str, host: &str) -> Result<bool> {
+        const FIND: &str =
+            "SELECT 1 FROM sitemaps WHERE (manifest_id, source_id, host) = (?, ?, ?)";
+        Ok(self.database.prepare_cached(FIND)?.exists([manifest_id, source_id, host])?)
+    }
+
+    pub(super) fn note_sitemap(&self, key: [&str; 3], is_there: bool) -> Result<()> {
+        const KEEP: &str = "REPLACE INTO sitemaps VALUES (?, ?, ?)";
+        const FORGET: &str =
+            "DELETE FROM sitemaps WHERE (manifest_id, source_id, host) = (?, ?, ?)";
+        self.database.execute(if is_there { KEEP } else { FORGET }, key)?;
+        Ok(())
+    }
+
     pub(super) fn keep_sighting(&self, manifest_id: &str, sighting: &Sighting) -> Result<()> {
         const KEEP: &str = "REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         let Sighting { source_id, address, url, shaping, title, hash, anchors, links, footprint } =

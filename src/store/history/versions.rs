@@ -66,6 +66,8 @@ pub struct Changes {
     pub unconfirmed: Vec<String>,
     /// The records that came out the same under another shaping or writer, which is noted.
     pub remade: Vec<Version>,
+    /// A source's id, a host, and whether sitemaps list its pages there.
+    pub sitemaps: Vec<(String, String, bool)>,
 }
 
 impl Pair {
@@ -170,6 +172,9 @@ impl History {
         const CURRENT: &str = "WHERE manifest_id = ? AND url = ? AND until IS NULL";
         changes.forgotten.iter().try_for_each(|sighting| self.forget_sighting(id, sighting))?;
         changes.sighted.iter().try_for_each(|sighting| self.keep_sighting(id, sighting))?;
+        for (source_id, host, is_there) in &changes.sitemaps {
+            self.note_sitemap([id, source_id, host], *is_there)?;
+        }
         let note = format!("UPDATE versions SET shaping = ?, writer = ? {CURRENT}");
         for Version { shaping, writer, url, .. } in &changes.remade {
             self.database.prepare_cached(&note)?.execute((shaping, writer, id, url))?;

@@ -8,7 +8,7 @@ mod stream;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 pub use self::{
     chunks::ChunkChange,
@@ -102,6 +102,13 @@ impl Span {
     ) -> Result<Self> {
         let since = since.map(|since| settled(&history, &since)).transpose()?;
         let manifest_id = manifest_id.or(since.as_ref().map(|since| since.run.manifest_id.clone()));
+        if run_id.is_none() && manifest_id.is_none() && history.manifests::<IgnoredAny>()?.len() > 1
+        {
+            return Err(invalid(
+                "manifestId",
+                "the store has several manifests, so name one, or a run",
+            ));
+        }
         let after = match run_id {
             Some(run_id) => settled(&history, &run_id)?,
             None => history.latest_settled(manifest_id.as_deref(), i64::MAX)?.ok_or_else(|| {

@@ -23,7 +23,7 @@ use crate::{
     track::{
         SyncOptions,
         unit::{self, Unit},
-        work::{Worker, has_credentials},
+        work::Worker,
     },
 };
 
@@ -39,7 +39,7 @@ pub enum Crew {
 impl Crew {
     /// Fails now on options that would fail every run.
     pub fn new(options: &SyncOptions, relay: Arc<Relay>, access: Access) -> Result<Self> {
-        if options.queue.is_some() && has_credentials(&options.requests.fetch) {
+        if options.queue.is_some() && options.requests.fetch.has_credentials() {
             let problem = "headers and cookies never go into a queue; give them to cyte worker";
             return Err(invalid("queue", problem));
         }

@@ -54,6 +54,7 @@ pub struct Findings {
     pub noted: Vec<Noted>,
     pub incomplete: HashSet<usize>,
     pub notes: Vec<String>,
+    pub sitemaps: Vec<(usize, String, bool)>,
 }
 
 /// A finding whose texts are in the store.
@@ -113,6 +114,7 @@ impl Ledger {
             findings.noted.extend(std::mem::take(&mut attempt.reports).into_values().flatten());
             findings.incomplete.extend(ending.incomplete);
             findings.notes.extend(ending.notes);
+            findings.sitemaps.extend(ending.sitemaps);
             open.remove(&unit);
             true
         })
@@ -197,6 +199,12 @@ impl Staged {
             footprint: to_json(&footprint),
             text: text.map(keep_all).transpose()?,
         })
+    }
+
+    /// The hash of its text, if the site has changed that since `earlier`.
+    pub fn replacement_of(&self, earlier: &Sighting) -> Option<&str> {
+        let [_, hash, _] = self.text.as_ref()?;
+        (self.shaping == earlier.shaping && *hash != earlier.hash).then_some(hash)
     }
 
     /// `None` if it leans on an earlier sighting that is not there.

@@ -1,6 +1,8 @@
 //! Runs: each waits for its turn, has its units done, and commits whole or not at all.
 
+mod collapse;
 mod crew;
+mod fingerprints;
 mod ledger;
 mod planning;
 mod reach;
@@ -178,8 +180,11 @@ impl Tracker {
         };
         let (units, sightings) = self.history.with(plan).await?;
         let ledger = Arc::new(Ledger::new(self.history.clone(), entry.seq, &units));
-        let findings =
+        let mut findings =
             self.crew.perform(&self.options, &entry.run.run_id, units, ledger, job).await?;
+        if !self.options.fresh {
+            collapse::distrust(&sightings, &mut findings);
+        }
         let rewriter = Rewriter::new(&self.options, &self.access, &self.history, entry.seq).await?;
         let (seq, writer) = (entry.seq, rewriter.name());
         let reach =

@@ -32,6 +32,9 @@ pub fn units(
         let mut known = known_by_host(sightings, place);
         for (host, mut walk) in walks(place, source) {
             recall(history, &mut walk, known.remove(&host).unwrap_or_default(), options.fresh)?;
+            let id = &sightings.manifest.manifest_id;
+            walk.had_sitemap = walk.follow && history.had_sitemap(id, &source.source_id, &host)?;
+            walk.is_fresh = options.fresh;
             let number = *numbers.entry(host.clone()).or_insert(units.len());
             if number == units.len() {
                 units.push(Unit {

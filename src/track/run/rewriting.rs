@@ -75,6 +75,7 @@ impl Rewriter {
         let rewrite = distiller.rewrite(&draft.version.url, markdown).await?;
         let Some(Rewrite { title, content, section_path }) = rewrite else { return Ok(draft) };
         let content = self.history.with(move |history| history.keep_text(seq, &content)).await?;
+        let (title, section_path) = draft.labels.clone().unwrap_or((title, section_path));
         let (anchors, writer) = (None, self.name());
         let version = Version { title, content, section_path, anchors, writer, ..draft.version };
         Ok(Draft { version, ..draft })

@@ -6,11 +6,13 @@ use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use super::{
+    fingerprints::differ_only_in_fingerprints,
     ledger::Findings,
     sightings::{Held, Sightings, Standing},
 };
 use crate::{
     error::Result,
+    page::outline::headings,
     store::history::{Cause, Changes, Counters, Entry, Failure, History, Run, Sighting, Version},
     track::{
         manifest::Format,
@@ -41,6 +43,9 @@ pub struct Draft {
     pub is_prose: bool,
     /// The record as it stands, if its page is unchanged and only its writer is not this run's.
     pub standing: Option<Version>,
+    /// The title and section path that this model gave the page, if its heading is still the same.
+    /// Every chunk repeats them, so new wording would have the whole page embedded again.
+    pub labels: Option<(String, String)>,
 }
 
 /// A sighting of a record's page, and the place of its source in the manifest.
@@ -71,7 +76,7 @@ impl Settlement {
             let is_listed = rivals.iter().any(|(source, _)| sightings.reach.lists(*source, url));
             let is_twin = folder_of_index(url).is_some_and(|folder| claims.contains_key(folder));
             if earlier.is_some() || is_listed || !is_twin {
-                settlement.judge(&sightings, rivals, earlier);
+                settlement.judge(history, &sightings, rivals, earlier)?;
             }
         }
         settlement.changes.deleted = current.into_keys().collect();
@@ -79,6 +84,10 @@ impl Settlement {
         settlement.changes.sighted = unstored.map(|held| held.sighting).collect();
         settlement.changes.forgotten = sightings.forgotten;
         settlement.failures = sightings.failures;
+        let named = |(source, host, is_there): (usize, _, _)| {
+            Some((manifest.sources.get(source)?.source_id.clone(), host, is_there))
+        };
+        settlement.changes.sitemaps = findings.sitemaps.into_iter().filter_map(named).collect();
         findings.notes.sort_unstable();
         findings.notes.dedup();
         findings.notes.truncate(MOST_NOTES);
@@ -88,12 +97,18 @@ impl Settlement {
 
     /// The record belongs to the first source by tier and then by place, even while that source
     /// fails, so that an outage does not swing it to another extractor's text and back.
-    fn judge(&mut self, sightings: &Sightings, rivals: &[Claim], earlier: Option<Version>) {
+    fn judge(
+        &mut self,
+        history: &History,
+        sightings: &Sightings,
+        rivals: &[Claim],
+        earlier: Option<Version>,
+    ) -> Result<()> {
         let sources = &sightings.manifest.sources;
         let rank = |(source, _): &&Claim| (sources[*source].priority_tier, *source);
         let Some(owner) = rivals.iter().min_by_key(rank).map(|(source, _)| &sources[*source])
         else {
-            return;
+            return Ok(());
         };
         let is_witness = |(source, held): &&Claim| {
             held.standing == Standing::Confirmed && sources[*source].extractor == owner.extractor
@@ -101,22 +116,36 @@ impl Settlement {
         let Some((_, Held { sighting, .. })) = rivals.iter().filter(is_witness).min_by_key(rank)
         else {
             self.changes.unconfirmed.extend(earlier.map(|earlier| earlier.url));
-            return;
+            return Ok(());
         };
         let is_prose = owner.extractor != Format::ApiJson;
         let draft = |cause, standing| {
             let version =
                 version(&sightings.manifest.manifest_id, &owner.source_id, sighting, cause);
-            Draft { version, is_prose, standing }
+            Draft { version, is_prose, standing, labels: None }
         };
         let Some(earlier) = earlier else {
             self.counters.new += 1;
-            return self.drafts.push(draft(Cause::Site, None));
+            self.drafts.push(draft(Cause::Site, None));
+            return Ok(());
         };
         let (shaping, is_reshaped) = (&sighting.shaping, earlier.shaping != sighting.shaping);
-        if earlier.hash != sighting.hash {
+        let texts = (earlier.hash != sighting.hash)
+            .then(|| [&earlier.hash, &sighting.hash].map(|hash| history.text(hash)));
+        let texts = texts
+            .map(|[before, after]| before.and_then(|before| Ok((before, after?))))
+            .transpose()?;
+        if let Some((before, after)) =
+            texts.filter(|(before, after)| !differ_only_in_fingerprints(before, after))
+        {
             self.counters.updated += 1;
-            self.drafts.push(draft(if is_reshaped { Cause::Extractor } else { Cause::Site }, None));
+            let heading = |text| headings(text).into_iter().next().map(|heading| heading.text);
+            let is_named = self.writer.is_some()
+                && earlier.writer == self.writer
+                && heading(&before) == heading(&after);
+            let labels = is_named.then_some((earlier.title, earlier.section_path));
+            let cause = if is_reshaped { Cause::Extractor } else { Cause::Site };
+            self.drafts.push(Draft { labels, ..draft(cause, None) });
         } else if earlier.source_id != owner.source_id {
             self.counters.updated += 1;
             let (source_id, shaping) = (owner.source_id.clone(), shaping.clone());
@@ -134,6 +163,7 @@ impl Settlement {
                 self.drafts.push(draft(Cause::Model, Some(earlier)));
             }
         }
+        Ok(())
     }
 
     /// An unchanged page's record gives way only to other words from this run's writer.

@@ -4,10 +4,7 @@
 
 use url::{Origin, Url};
 
-use crate::{
-    address::Address, error::Result, fetch::FetchOptions, job::to_json, options::invalid,
-    track::options::RequestOptions,
-};
+use crate::{address::Address, error::Result, options::invalid, track::options::RequestOptions};
 
 pub enum Trusted {
     Any,
@@ -18,7 +15,7 @@ impl Trusted {
     /// Refuses credentials that have nowhere to go.
     pub fn new(options: &RequestOptions) -> Result<Self> {
         let typed = options.credentials_for.items();
-        if typed.is_empty() && has_credentials(&options.fetch) {
+        if typed.is_empty() && options.fetch.has_credentials() {
             let problem = "manifests may name many hosts, so --header and --cookie need it to say \
                            which origins get them, as in --credentials-for https://docs.example.com";
             return Err(invalid("credentialsFor", problem));
@@ -39,9 +36,4 @@ impl Trusted {
             Self::Only(origins) => origins.contains(&url.origin()),
         }
     }
-}
-
-pub fn has_credentials(options: &FetchOptions) -> bool {
-    let is_empty = |json: String| matches!(&*json, "[]" | "{}");
-    !is_empty(to_json(&options.header)) || !options.cookie.items().is_empty()
 }

@@ -12,7 +12,7 @@ use tokio::{sync::mpsc, time::timeout};
 use url::Url;
 
 use self::credentials::Trusted;
-pub use self::credentials::has_credentials;
+
 use super::{
     options::{RequestOptions, WorkerOptions},
     unit::{self, Ending, Finding, Report, Unit, Verdict},
@@ -101,7 +101,7 @@ impl Worker {
                 None => (&self.anonymous, &walk.starts[0]),
             };
             network.keep_apart(named, unit.gap);
-            let (source, named) = (walk.source, named.clone());
+            let named = named.clone();
             let walker = walk::Walker::new(
                 walk,
                 named,
@@ -110,9 +110,7 @@ impl Worker {
                 &self.render,
                 found.clone(),
             )?;
-            if !walker.run(&mut ending.notes).await? {
-                ending.incomplete.push(source);
-            }
+            walker.run(&mut ending).await?;
         }
         Ok(ending)
     }

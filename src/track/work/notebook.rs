@@ -36,6 +36,7 @@ struct Notes {
     visited: HashSet<String>,
     has_failed: bool,
     has_answered: bool,
+    has_sitemap: bool,
 }
 
 impl Notebook {
@@ -61,6 +62,15 @@ impl Notebook {
         self.notes.lock().unwrap().has_answered
     }
 
+    /// Whether sitemaps listed any page.
+    pub fn has_sitemap(&self) -> bool {
+        self.notes.lock().unwrap().has_sitemap
+    }
+
+    pub fn known_count(&self) -> usize {
+        self.known.len()
+    }
+
     /// The known addresses that no finding speaks of, in order.
     pub fn unvisited(&self) -> Vec<Url> {
         let visited = &self.notes.lock().unwrap().visited;
@@ -77,6 +87,19 @@ impl Notebook {
         notes.has_answered |= !is_failure;
         notes.visited.insert(address.to_string());
         notes.unsent.push(Finding { source: self.source, address, verdict });
+    }
+
+    /// Whether the two findings not yet taken have the same new text.
+    pub fn has_read_one_text_twice(&self) -> bool {
+        let notes = self.notes.lock().unwrap();
+        let [
+            Finding { verdict: Verdict::Read(one), .. },
+            Finding { verdict: Verdict::Read(other), .. },
+        ] = &notes.unsent[..]
+        else {
+            return false;
+        };
+        one.text.is_some() && one.footprint.content_hash == other.footprint.content_hash
     }
 
     pub fn take_findings(&self) -> Vec<Finding> {
@@ -137,6 +160,9 @@ impl Memory for Notebook {
     }
 
     fn remember(&self, address: &str, visit: &Visit, content: Option<&mut Content>) -> Result<()> {
+        if let Visit::Listed(pages) = visit {
+            self.notes.lock().unwrap().has_sitemap |= !pages.is_empty();
+        }
         let (Visit::Read(footprint), Ok(address)) = (visit, Url::parse(address)) else {
             return Ok(());
         };

@@ -19,7 +19,7 @@ use crate::{
     track::{
         naming,
         options::WalkOptions,
-        unit::{Finding, Verdict, Walk},
+        unit::{Ending, Finding, Verdict, Walk},
     },
 };
 
@@ -37,6 +37,8 @@ pub struct Walker<'a> {
     /// How many more pages may be followed.
     allowance: Option<u32>,
     has_gaps: bool,
+    /// While so, findings are held back.
+    is_probing: bool,
 }
 
 impl<'a> Walker<'a> {
@@ -57,6 +59,7 @@ impl<'a> Walker<'a> {
             roots: Roots::new(&walk.roots),
             allowance: Some(options.max_pages).filter(|&most| most > 0 && walk.follow),
             has_gaps: false,
+            is_probing: false,
             walk,
             options,
             render,
@@ -65,24 +68,64 @@ impl<'a> Walker<'a> {
         })
     }
 
-    /// Returns whether it saw all of the source's pages on this host.
-    pub async fn run(mut self, notes: &mut Vec<String>) -> Result<bool> {
+    pub async fn run(mut self, ending: &mut Ending) -> Result<()> {
         let starts = self.walk.starts.clone();
-        self.crawl(self.named.clone(), starts, self.walk.follow, notes).await?;
-        let is_complete = !self.has_gaps && !self.notebook.has_failed();
-        // A failed page hides those behind it, which may have changed or gone all the same.
-        if !is_complete
-            && self.walk.follow
-            && self.notebook.has_answered()
-            && self.allowance != Some(0)
-        {
-            let hidden = self.notebook.unvisited();
-            let named = hidden.iter().find(|url| url.origin() == self.named.origin());
-            if let Some(named) = named.cloned() {
-                self.crawl(named, hidden, false, notes).await?;
-            }
+        self.crawl(self.named.clone(), starts, self.walk.follow, &mut ending.notes).await?;
+        self.check_sitemap(ending);
+        if !self.has_gaps && !self.notebook.has_failed() && !self.is_in_outage().await? {
+            return Ok(());
         }
-        Ok(is_complete)
+        ending.incomplete.push(self.walk.source);
+        // A failed page hides those behind it, which may have changed or gone all the same.
+        if self.walk.follow && self.notebook.has_answered() {
+            self.visit(self.notebook.unvisited()).await?;
+        }
+        Ok(())
+    }
+
+    async fn visit(&mut self, pages: Vec<Url>) -> Result<()> {
+        let named = pages.iter().find(|url| url.origin() == self.named.origin());
+        match named.filter(|_| self.allowance != Some(0)).cloned() {
+            Some(named) => self.crawl(named, pages, false, &mut Vec::new()).await,
+            None => Ok(()),
+        }
+    }
+
+    /// A sitemap that was guessed at is not missed by the crawl, though pages may be only there.
+    fn check_sitemap(&mut self, ending: &mut Ending) {
+        let (host, has_sitemap) = (naming::host(&self.named), self.notebook.has_sitemap());
+        if has_sitemap == self.walk.had_sitemap || !self.options.sitemap {
+            return;
+        }
+        if has_sitemap || self.walk.is_fresh {
+            ending.sitemaps.push((self.walk.source, host, has_sitemap));
+        } else if !self.notebook.unvisited().is_empty() {
+            self.has_gaps = true;
+            ending.notes.push(format!(
+                "The sitemaps of {host} list nothing now, so pages that nothing links to are kept. \
+                 If they are gone for good, sync once with --fresh."
+            ));
+        }
+    }
+
+    /// When nearly every page has dropped out of sight, two of them tell an outage, in which they
+    /// fail or say the same thing, from a site that has only stopped linking to them.
+    async fn is_in_outage(&mut self) -> Result<bool> {
+        let mut hidden = self.notebook.unvisited();
+        let known = self.notebook.known_count();
+        let is_sudden = hidden.len() >= 2 && known - hidden.len() <= (known / 10).max(1);
+        if !is_sudden || !self.walk.follow || self.walk.is_fresh {
+            return Ok(false);
+        }
+        hidden.truncate(2);
+        self.is_probing = true;
+        self.visit(hidden).await?;
+        self.is_probing = false;
+        let is_outage = self.notebook.has_failed() || self.notebook.has_read_one_text_twice();
+        if is_outage {
+            self.pass_on().await;
+        }
+        Ok(is_outage)
     }
 
     async fn crawl(
@@ -120,6 +163,9 @@ impl<'a> Walker<'a> {
     }
 
     async fn pass_on(&self) {
+        if self.is_probing {
+            return;
+        }
         for finding in self.notebook.take_findings() {
             // Its reader is dropped only along with this walk.
             let _ = self.found.send(finding).await;
