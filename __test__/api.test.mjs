@@ -186,3 +186,17 @@ test('explain tells what a crawl dropped from each page', async (t) => {
     ['nav'],
   )
 })
+
+test('a burst of calls has at most 32 requests open to one origin', async (t) => {
+  let [open, most] = [0, 0]
+  const answer = async () => {
+    most = Math.max(most, ++open)
+    await until(() => most >= 32)
+    await sleep(30)
+    open--
+    return page('Home')
+  }
+  const site = await serve(t, { '/': answer })
+  await Promise.all(Array.from({ length: 100 }, () => extract(site.url)))
+  assert.equal(most, 32)
+})

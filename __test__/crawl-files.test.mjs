@@ -288,3 +288,10 @@ test('a site with and without www. is one folder', async (t) => {
   await quickCrawl('http://site.invalid', { output, proxy: proxy.url })
   assert.deepEqual(Object.keys(readTree(output)), ['site.invalid/a/index.md', 'site.invalid/index.md'])
 })
+
+test('markdown: false leaves the text out of the result, and not out of the files', async (t) => {
+  const { recrawl } = await setUp(t, { '/': page('Home') })
+  const { result, files } = await recrawl({ markdown: false })
+  assert.equal(result.pages[0].markdown, '')
+  assert.match(files['index.md'], /all about Home/)
+})

@@ -6,9 +6,14 @@ const [mode, url, calls] = process.argv.slice(2)
 
 /** This thread's own time in ms, which leaves out waiting for a core. Only Linux tells it. */
 const SCHEDULE = '/proc/thread-self/schedstat'
-const ownTime = fs.existsSync(SCHEDULE)
-  ? () => Number.parseInt(fs.readFileSync(SCHEDULE, 'utf8'), 10) / 1e6
-  : () => Number.NaN
+// Opened once, since opening a file can wait for the system to enlarge its table of descriptors.
+const schedule = fs.existsSync(SCHEDULE) ? fs.openSync(SCHEDULE) : undefined
+const line = Buffer.alloc(64)
+
+function ownTime() {
+  if (schedule === undefined) return Number.NaN
+  return Number.parseInt(line.toString('latin1', 0, fs.readSync(schedule, line, 0, line.length, 0)), 10) / 1e6
+}
 
 /** Makes all the calls at once, and gives the longest gap between two turns of the event loop. */
 async function burst() {

@@ -56,9 +56,13 @@ export async function best(rounds, measureOnce) {
   return results.sort((a, b) => a.ms - b.ms)[0]
 }
 
+let scratches
+
 /** An empty folder, removed when the process ends. */
 export function scratch() {
-  const folder = fs.mkdtempSync(path.join(cache, 'scratch-'))
-  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }))
-  return folder
+  if (!scratches) {
+    scratches = fs.mkdtempSync(path.join(cache, 'scratch-'))
+    process.on('exit', () => fs.rmSync(scratches, { recursive: true, force: true }))
+  }
+  return fs.mkdtempSync(path.join(scratches, 'run-'))
 }

@@ -17,7 +17,9 @@ export async function runCrawl(url: string, options: CrawlOptions, layout: Layou
   let pages = 0
   let found = 0
   try {
-    const job = events<CrawlEvent>(native.crawl.bind(null, url), { ...options, signal: interruptSignal() })
+    const markdown = layout.format !== 'text' && options.markdown !== false
+    const settings = { ...options, markdown, signal: interruptSignal() }
+    const job = events<CrawlEvent>(native.crawl.bind(null, url), settings)
     for await (const event of job) {
       if (event.type === 'summary') progress.end()
       await print(event)

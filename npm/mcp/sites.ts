@@ -65,7 +65,14 @@ async function store({ url, maxPages = USUAL_PAGES, ...bounds }: CrawlInput, cal
   const hosts = new Set<string>()
   let summary!: CrawlSummary
   let visited = 0
-  for await (const event of crawlStream(url, { ...requests, ...bounds, maxPages, output: sites, signal })) {
+  for await (const event of crawlStream(url, {
+    ...requests,
+    ...bounds,
+    maxPages,
+    output: sites,
+    markdown: false,
+    signal,
+  })) {
     if (event.type === 'summary') summary = event
     if (event.type !== 'page') continue
     call.progress(`Page ${++visited}: ${briefUrl(event.url)}`)

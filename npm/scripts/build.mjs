@@ -46,7 +46,7 @@ function buildAddon() {
 
 function buildScripts() {
   const sources = fs.readdirSync('npm', { recursive: true }).map((file) => path.join('npm', file))
-  if (Math.max(...sources.map(modified)) < modified('dist/cli/bin.js')) return
+  if (Math.max(...sources.map(modified)) < modified('dist/cli/main.bytecode')) return
   fs.rmSync('dist', { recursive: true, force: true })
   run(process.execPath, ['node_modules/typescript/bin/tsc', '--noCheck'])
   run(process.execPath, ['npm/scripts/bundle.mjs'])

@@ -1,8 +1,10 @@
-// Folds the compiled CLI into one file. Finding and reading thirty would take longer than fetching a page.
+// Folds the compiled CLI into one file, with its bytecode.
+// Finding and reading thirty would take longer than fetching a page.
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { build } from 'esbuild'
 
-const BIN = 'dist/cli/bin.js'
+const [BIN, MAIN, BYTECODE] = ['bin.js', 'main.js', 'main.bytecode'].map((name) => `dist/cli/${name}`)
 
 /** Packages stay outside, to be loaded when they are used, but for commander, which every run needs. */
 const onlyCommander = {
@@ -19,8 +21,8 @@ const onlyCommander = {
 }
 
 await build({
-  entryPoints: [`./${BIN}`],
-  outfile: BIN,
+  entryPoints: [`./${MAIN}`],
+  outfile: MAIN,
   allowOverwrite: true,
   bundle: true,
   platform: 'node',
@@ -33,5 +35,18 @@ await build({
 fs.chmodSync(BIN, 0o755)
 
 const folded = fs.readdirSync('dist/cli').map((name) => `dist/cli/${name}`)
-for (const file of [...folded, 'dist/mcp'].filter((file) => file !== BIN))
+for (const file of [...folded, 'dist/mcp'].filter((file) => file !== BIN && file !== MAIN))
   fs.rmSync(file, { recursive: true })
+
+fs.writeFileSync(BYTECODE, '')
+const rehearsal = `process.argv = ['node', 'cyte', '-']
+  const { script } = require('./bin.js')
+  process.on('exit', () => fs.writeFileSync('main.bytecode', script.createCachedData()))`
+// Away from the user's .env and CYTE_ variables, since a bad setting would fail the build.
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^CYTE_|_PROXY$/i.test(name)))
+execFileSync(process.execPath, ['-e', rehearsal], {
+  cwd: 'dist/cli',
+  env,
+  input: '<p>A page.',
+  stdio: 'pipe',
+})

@@ -29,6 +29,15 @@ pub enum SiteEvent {
     },
 }
 
+impl SiteEvent {
+    pub(super) fn without_markdown(mut self) -> Self {
+        if let Self::Page(CrawledPage::Succeeded(page)) = &mut self {
+            page.markdown = String::new();
+        }
+        self
+    }
+}
+
 impl From<CrawledPage> for SiteEvent {
     fn from(page: CrawledPage) -> Self {
         Self::Page(page)
@@ -57,7 +66,7 @@ pub struct SucceededPage {
     success: bool,
     /// The title, without the site's name.
     title: String,
-    /// The content, as in its file.
+    /// The content, as in its file. It is empty with `markdown: false`.
     markdown: String,
     /// Where it was saved, when the crawl has an `output`.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 
 pub use self::events::{CrawledPage, SiteEvent};
 use self::tree::Tree;
@@ -23,7 +24,7 @@ use crate::{
 };
 
 /// The options of `crawl` and `crawlStream`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SiteOptions {
     /// The folder to save pages in.
@@ -39,6 +40,9 @@ pub struct SiteOptions {
     pub llms_txt: bool,
     /// List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved.
     pub dry_run: bool,
+    /// Give each page's Markdown in the result, as well as in its file.
+    #[default(true)]
+    pub markdown: bool,
     /// Name every address that is skipped, and why.
     pub verbose: bool,
     #[serde(flatten)]
@@ -50,7 +54,7 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
     let start = Address::parse(address)?;
     let network = Network::new(&options.crawl.read.fetch, options.crawl.delay, access)?;
     let mut plan = Plan { dry_run: options.dry_run, ..Plan::new(start, &options.crawl, &network)? };
-    let verbose = options.verbose;
+    let detail = Detail { markdown: options.markdown, skips: options.verbose };
     let needs_output = |option| invalid(option, "it needs an output folder");
     let (plan, tree) = match options.output.clone().filter(|_| !options.dry_run) {
         Some(output) if output.is_empty() => return Err(invalid("output", "expected a folder")),
@@ -67,7 +71,7 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
         None => (plan, None),
     };
     let mut crawl = Crawl::start(plan);
-    let ending = relay(&mut crawl, tree.as_ref(), verbose, job).await;
+    let ending = relay(&mut crawl, tree.as_ref(), detail, job).await;
     let mut summary = crawl.summary();
     crawl.stop().await;
     if ending.as_ref().is_err_and(|error| error.code != Code::Aborted) {
@@ -81,10 +85,17 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
     ending
 }
 
+/// What the events tell, besides each page's outcome.
+#[derive(Clone, Copy)]
+struct Detail {
+    markdown: bool,
+    skips: bool,
+}
+
 async fn relay(
     crawl: &mut Crawl,
     tree: Option<&Arc<Tree>>,
-    verbose: bool,
+    detail: Detail,
     job: &Job,
 ) -> Result<()> {
     while let Some(outcome) = job.unless_stopped(crawl.next()).await? {
@@ -99,7 +110,9 @@ async fn relay(
                 tree.inspect(|tree| tree.note_failure(&failure));
                 failure.into()
             }
-            (Outcome::Skipped { url, reason }, _) if verbose => SiteEvent::Skipped { url, reason },
+            (Outcome::Skipped { url, reason }, _) if detail.skips => {
+                SiteEvent::Skipped { url, reason }
+            }
             (Outcome::Found { url, depth }, _) => SiteEvent::Found { url: url.into(), depth },
             (Outcome::Started { url, .. }, Some(tree)) => {
                 let tree = tree.clone();
@@ -113,7 +126,7 @@ async fn relay(
             }
             _ => continue,
         };
-        job.emit(&event).await;
+        job.emit(&if detail.markdown { event } else { event.without_markdown() }).await;
     }
     Ok(())
 }
