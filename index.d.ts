@@ -352,6 +352,11 @@ export interface CrawlOptions extends SiteOptions {
   llmsTxt?: boolean;
   /** List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved. */
   dryRun?: boolean;
+  /**
+   * Give each page's Markdown in the result, as well as in its file.
+   * @default true
+   */
+  markdown?: boolean;
   /** Name every address that is skipped, and why. */
   verbose?: boolean;
 }
@@ -377,6 +382,8 @@ export interface OkfOptions extends ModelOptions, RequestOptions, BrowserOptions
   viz?: boolean;
   /** Also write llms.txt, a map of the site, and llms-full.txt, all of its text. */
   llmsTxt?: boolean;
+  /** Name every address that is skipped, and why. */
+  verbose?: boolean;
   /**
    * Where links may lead: beneath the start's path, anywhere on its host, or on its subdomains too.
    * @default "path"
@@ -447,7 +454,7 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
    * @default 8
    */
   hostConcurrency?: number;
-  /** Download every page, in place of asking whether it has changed. */
+  /** Download every page, and accept even a change that looks like an outage. */
   fresh?: boolean;
   /** Also rewrite the unchanged records that another model wrote, or that none did. */
   rewrite?: boolean;
@@ -829,7 +836,7 @@ export interface SucceededPage {
   success: true;
   /** The title, without the site's name. */
   title: string;
-  /** The content, as in its file. */
+  /** The content, as in its file. It is empty with `markdown: false`. */
   markdown: string;
   /** Where it was saved, when the crawl has an `output`. */
   filePath?: string;
@@ -917,6 +924,8 @@ export interface OkfResult {
   usage: ModelUsage | null;
   /** The pages that failed. */
   errors: OkfFailure[];
+  /** With `verbose`: the addresses that `skipped` counts. */
+  skippedUrls?: OkfSkipped[];
   /** The address that the crawl began at. */
   startUrl: string;
   /** The pages that succeeded or failed. */
@@ -965,6 +974,14 @@ export interface OkfFailure {
   error: string;
   /** What went wrong, for a program. */
   code: ErrorCode;
+}
+
+/** An address that was not saved. */
+export interface OkfSkipped {
+  /** The address as it was linked. */
+  url: string;
+  /** Why it was not saved. */
+  reason: SkipReason;
 }
 
 /** What to track. */

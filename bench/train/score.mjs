@@ -1,28 +1,23 @@
 // Scores what `train.py --held-out FILE` wrote, and records the result in held-out.json.
 // Usage: node bench/train/score.mjs CORPUS FILE
 import fs from 'node:fs'
-import path from 'node:path'
-import zlib from 'node:zlib'
-import { overlap, readMarkdown, words } from '../../__test__/support/markdown.mjs'
+import { meanF1, readCorpus } from '../extraction/corpus.mjs'
 
 const [corpus, file] = process.argv.slice(2)
-const lines = (bytes) => bytes.toString().trimEnd().split('\n').map(JSON.parse)
-const outputs = new Map(lines(fs.readFileSync(file)).map(({ id, markdown }) => [id, markdown]))
-const folds = fs.readdirSync(corpus).filter((name) => name.endsWith('.jsonl.gz'))
-
-const scored = folds.flatMap((name) =>
-  lines(zlib.gunzipSync(fs.readFileSync(path.join(corpus, name)))).map(({ id, kind, text }) => {
-    const [got, want] = [words(readMarkdown(outputs.get(id)).text), words(text)]
-    const total = got.length + want.length
-    return { kind, f1: total ? (2 * overlap(got, want)) / total : 1 }
-  }),
-)
-const mean = (pages) => Number((pages.reduce((sum, { f1 }) => sum + f1, 0) / pages.length).toFixed(4))
-const kinds = [...new Set(scored.map(({ kind }) => kind))].sort()
+const lines = fs.readFileSync(file, 'utf8').trimEnd().split('\n').map(JSON.parse)
+const outputs = new Map(lines.map(({ id, markdown }) => [id, markdown]))
+const pages = readCorpus(corpus)
 const result = {
-  pages: scored.length,
-  f1: mean(scored),
-  kinds: Object.fromEntries(kinds.map((kind) => [kind, mean(scored.filter((page) => page.kind === kind))])),
+  pages: pages.length,
+  ...meanF1(
+    pages,
+    pages.map(({ id }) => outputs.get(id)),
+  ),
 }
-fs.writeFileSync(new URL('held-out.json', import.meta.url), `${JSON.stringify(result, null, 2)}\n`)
-console.log(result)
+const text = JSON.stringify(
+  result,
+  (_, value) => (typeof value === 'number' ? Number(value.toFixed(4)) : value),
+  2,
+)
+fs.writeFileSync(new URL('held-out.json', import.meta.url), `${text}\n`)
+console.log(text)
