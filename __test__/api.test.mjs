@@ -197,6 +197,12 @@ test('a burst of calls has at most 32 requests open to one origin', async (t) =>
     return page('Home')
   }
   const site = await serve(t, { '/': answer })
-  await Promise.all(Array.from({ length: 100 }, () => extract(site.url)))
+  const controller = new AbortController()
+  const burst = Promise.all(Array.from({ length: 100 }, () => extract(site.url)))
+  const last = extract(`${site.url}/last`, { signal: controller.signal })
+  controller.abort()
+  await assert.rejects(last, { code: 'ABORTED' })
+  assert.ok(site.requests.length < 100)
+  await burst
   assert.equal(most, 32)
 })

@@ -2,6 +2,7 @@
 import type { Command } from 'commander'
 import type { ExtractManyOptions, ExtractOutcome } from 'cyte'
 import { toCyteError } from '../lib/boundary.js'
+import { originOf } from '../lib/crowd.js'
 import { CyteError } from '../lib/error.js'
 import { events } from '../lib/job.js'
 import { many } from '../lib/many.js'
@@ -46,19 +47,14 @@ async function gather(given: string[], command: Command): Promise<Entry[]> {
   const listed = list === undefined ? [] : many.addressesIn(await readLocal(list, command))
   for (const name of listed) entries.push({ name, input: name })
   const { header, cookie } = command.opts()
-  if ((header || cookie) && listed.length > 0 && originsOf(entries).size > 1) {
+  const origins = new Set(entries.flatMap(({ input }) => (typeof input === 'string' ? originOf(input) : [])))
+  if ((header || cookie) && listed.length > 0 && origins.size > 1) {
     const problem = '--header and --cookie would go to every site in the list'
     throw new CyteError('INVALID_OPTION', `${problem}. Give each site a list and a run of its own.`)
   }
   if (entries.length > 0) return entries
   const source = list === '-' ? 'Standard input' : list
   throw new CyteError('INVALID_OPTION', `${source} lists no address. Give one a line.`)
-}
-
-/** As they are spelled, so two spellings of one origin count as two. */
-function originsOf(entries: Entry[]): Set<unknown> {
-  const addresses = entries.flatMap(({ input }) => (typeof input === 'string' ? [input] : []))
-  return new Set(addresses.map((address) => /^(\w+:\/\/)?[^/\\?#]*/.exec(address.toLowerCase())?.[0]))
 }
 
 /** The job's outcomes, with the files that could not be read in their places among them. */

@@ -1,6 +1,7 @@
 import type { ExtractManyOptions, ExtractOptions, ExtractOutcome, Link, LinksOptions, Reading } from 'cyte'
 import { addressOf } from './boundary.js'
 import type { FetchControl } from './control.js'
+import { inCrowd } from './crowd.js'
 import { CyteError } from './error.js'
 import { events, run } from './job.js'
 import { many } from './many.js'
@@ -8,7 +9,8 @@ import { native } from './native.js'
 
 /** Fetches one page and gives its main content as Markdown. A bare domain is tried over https. */
 export async function extract(url: string | URL, options?: ExtractOptions & FetchControl): Promise<Reading> {
-  return run(native.extract.bind(null, addressOf(url)), options)
+  const address = addressOf(url)
+  return inCrowd(address, options?.signal, () => run(native.extract.bind(null, address), options))
 }
 
 /**
@@ -27,5 +29,6 @@ export async function* extractMany(
 
 /** Fetches one page and gives its links, navigation too, in order, each once. */
 export async function links(url: string | URL, options?: LinksOptions & FetchControl): Promise<Link[]> {
-  return run(native.links.bind(null, addressOf(url)), options)
+  const address = addressOf(url)
+  return inCrowd(address, options?.signal, () => run(native.links.bind(null, address), options))
 }

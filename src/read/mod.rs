@@ -1,6 +1,5 @@
 //! Single pages: their Markdown, whole or in part, and their links.
 
-mod crowd;
 mod links;
 mod many;
 
@@ -65,10 +64,6 @@ pub async fn extract(input: Input, options: PageOptions, access: Access) -> Resu
 }
 
 async fn read(input: Input, options: &ReadOptions, access: Access) -> Result<Extraction> {
-    let _place = match &input {
-        Input::Address(address) => Some(crowd::enter(&Address::parse(address)?.url).await),
-        Input::Bytes { .. } => None,
-    };
     Session::new(options, Delay::Milliseconds(0), access)?.read(input).await
 }
 

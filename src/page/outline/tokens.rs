@@ -1,6 +1,6 @@
 //! Estimates how many tokens a model's tokenizer makes of a text, without running one.
 //!
-//! Each run of three bytes adds a weight from a table, which `bench/training/tokens.mjs` fits to the
+//! Each run of three bytes adds a weight from a table, which `bench/train/tokens.mjs` fits to the
 //! o200k_base encoding on prose in many languages, code and Markdown.
 
 use std::ops::Range;
