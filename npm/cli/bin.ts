@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { Script } from 'node:vm'
 
 const filename = join(__dirname, 'main.js')
-const source = `(function (exports, require, __dirname) {${readFileSync(filename, 'utf8')}\n})`
+const source = `(function (exports, require, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`
 
 /** The build takes the bytecode from this, after a run has compiled what most commands need. */
 export const script = new Script(source, {
@@ -14,4 +14,4 @@ export const script = new Script(source, {
   cachedData: readFileSync(join(__dirname, 'main.bytecode')),
 })
 
-script.runInThisContext()({}, require, __dirname)
+script.runInThisContext()({}, require, filename, __dirname)

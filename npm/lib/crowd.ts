@@ -1,6 +1,8 @@
 // A bound on the separate calls that are open to one origin. A thousand at once would be rude to the
 // site, and would keep the main thread from the cores. A call holds its place until its result has
 // been read here, so Rust never runs far ahead of JavaScript.
+import { onAbort } from './abort.js'
+
 const MOST_OPEN = 32
 
 interface Crowd {
@@ -38,11 +40,11 @@ function place(crowd: Crowd, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve) => {
     const enter = () => {
       crowd.waiting.delete(enter)
-      signal?.removeEventListener('abort', enter)
+      forgetSignal()
       crowd.open++
       resolve()
     }
-    signal?.addEventListener('abort', enter)
+    const forgetSignal = onAbort(signal, enter)
     crowd.waiting.add(enter)
   })
 }

@@ -1,7 +1,6 @@
 import type { ExtractManyOptions, ExtractOptions, ExtractOutcome, Link, LinksOptions, Reading } from 'cyte'
 import { addressOf } from './boundary.js'
 import type { FetchControl } from './control.js'
-import { inCrowd } from './crowd.js'
 import { CyteError } from './error.js'
 import { events, run } from './job.js'
 import { many } from './many.js'
@@ -10,7 +9,7 @@ import { native } from './native.js'
 /** Fetches one page and gives its main content as Markdown. A bare domain is tried over https. */
 export async function extract(url: string | URL, options?: ExtractOptions & FetchControl): Promise<Reading> {
   const address = addressOf(url)
-  return inCrowd(address, options?.signal, () => run(native.extract.bind(null, address), options))
+  return run(native.extract.bind(null, address), options, address)
 }
 
 /**
@@ -30,5 +29,5 @@ export async function* extractMany(
 /** Fetches one page and gives its links, navigation too, in order, each once. */
 export async function links(url: string | URL, options?: LinksOptions & FetchControl): Promise<Link[]> {
   const address = addressOf(url)
-  return inCrowd(address, options?.signal, () => run(native.links.bind(null, address), options))
+  return run(native.links.bind(null, address), options, address)
 }

@@ -3,6 +3,7 @@ import type { Session } from '../browser/session.js'
 import type { VisitHandle } from '../browser/visit.js'
 import { onAbort } from './abort.js'
 import { toCyteError, toJson } from './boundary.js'
+import { inCrowd } from './crowd.js'
 import { CyteError } from './error.js'
 import { inTurn } from './turns.js'
 
@@ -25,10 +26,15 @@ export interface JobOptions {
   allowPrivate?: boolean
 }
 
-/** A job's result, for a caller that has no use for its events. */
-export async function run<Result>(start: Start, options: JobOptions | undefined): Promise<Result> {
-  const { finish } = await begin<Result>(start, options)
-  return finish()
+/** A job's result, for a caller that has no use for its events. With an `address`, it waits for room there. */
+export async function run<Result>(
+  start: Start,
+  options: JobOptions | undefined,
+  address?: string,
+): Promise<Result> {
+  const begin = prepare<Result>(start, options)
+  const whole = async () => (await begin()).finish()
+  return address === undefined ? whole() : inCrowd(address, options?.signal, whole)
 }
 
 /** A job's events, then its result. After an abort come those that the job gives as it winds down. */
@@ -36,7 +42,7 @@ export async function* events<Event, Result = void>(
   start: Start,
   options: JobOptions | undefined,
 ): AsyncGenerator<Event, Result> {
-  const { handle, finish } = await begin<Result>(start, options)
+  const { handle, finish } = await prepare<Result>(start, options)()
   let wasLeftEarly = true
   try {
     for (let batch = await handle.events(); batch.length > 0; batch = await handle.events()) {
@@ -58,7 +64,7 @@ export function throwIfAborted(signal: AbortSignal | undefined): void {
 }
 
 /** The options are read at once, though in a burst of calls the job may start a little later. */
-function begin<Result>(start: Start, options: JobOptions | undefined) {
+function prepare<Result>(start: Start, options: JobOptions | undefined) {
   if (options != null && (typeof options !== 'object' || Array.isArray(options))) {
     throw new CyteError('INVALID_OPTION', 'The options must be an object.')
   }
@@ -67,25 +73,26 @@ function begin<Result>(start: Start, options: JobOptions | undefined) {
     throw new CyteError('INVALID_OPTION', 'The signal must be an AbortSignal.')
   }
   const json = toJson(rest)
-  return inTurn(() => {
-    throwIfAborted(signal)
-    const browser = lazyBrowser()
-    const handle = start(json, { private: allowPrivate === true, render: browser.render })
-    const forgetSignal = onAbort(signal, () => handle.stop())
-    async function finish(): Promise<Result> {
-      try {
-        const result = await handle.result()
-        return await inTurn(() => JSON.parse(result))
-      } catch (thrown) {
-        throwIfAborted(signal)
-        throw toCyteError(thrown)
-      } finally {
-        forgetSignal()
-        await browser.end()
+  return () =>
+    inTurn(() => {
+      throwIfAborted(signal)
+      const browser = lazyBrowser()
+      const handle = start(json, { private: allowPrivate === true, render: browser.render })
+      const forgetSignal = onAbort(signal, () => handle.stop())
+      async function finish(): Promise<Result> {
+        try {
+          const result = await handle.result()
+          return await inTurn(() => JSON.parse(result))
+        } catch (thrown) {
+          throwIfAborted(signal)
+          throw toCyteError(thrown)
+        } finally {
+          forgetSignal()
+          await browser.end()
+        }
       }
-    }
-    return { handle, finish }
-  })
+      return { handle, finish }
+    })
 }
 
 /** Loads nothing until a page needs it. Rust holds `render`, so it must not hold the job's handle. */
