@@ -1,5 +1,5 @@
 // Every command, function, route and tool, on a usual input and on one over ten times its size.
-// Nothing was tuned on these two sites.
+// No speed was tuned on these two sites.
 import fs from 'node:fs'
 import path from 'node:path'
 import { commands } from './features/commands.mjs'
