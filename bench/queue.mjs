@@ -4,9 +4,10 @@ import { once } from 'node:events'
 import http from 'node:http'
 import { createRequire } from 'node:module'
 import { sync } from 'cyte'
+import { freePort } from '../__test__/support/programs.mjs'
 import { fromDebian } from './support/install.mjs'
 import { bin, scratch } from './support/measure.mjs'
-import { freePort, generatedPage } from './support/sites.mjs'
+import { generatedPage } from './support/sites.mjs'
 import { duration, table } from './support/table.mjs'
 
 const HOSTS = 64

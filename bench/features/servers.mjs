@@ -2,8 +2,8 @@
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { createInterface } from 'node:readline'
+import { freePort } from '../../__test__/support/programs.mjs'
 import { best, bin, scratch, startMeasured, timed } from '../support/measure.mjs'
-import { freePort } from '../support/sites.mjs'
 
 export async function* httpApi({ manifest }) {
   const [cwd, port] = [scratch(), await freePort()]

@@ -1,10 +1,9 @@
 // Sites for the benchmarks, served by nginx on loopback. Each is `{url, root, close}`.
 import { execFileSync, spawn } from 'node:child_process'
-import { once } from 'node:events'
 import fs from 'node:fs'
-import net from 'node:net'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { freePort } from '../../__test__/support/programs.mjs'
 import { cache, fromDebian } from './install.mjs'
 
 const rustDocs = () => `${String(execFileSync('rustc', ['--print', 'sysroot'])).trim()}/share/doc/rust/html`
@@ -79,12 +78,4 @@ export async function serveFolder(root) {
   process.on('exit', close)
   while (!fs.existsSync(`${config}.pid`) && nginx.exitCode === null) await sleep(10)
   return { url: `http://127.0.0.1:${port}/`, root, close }
-}
-
-export async function freePort() {
-  const server = net.createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address()
-  await once(server.close(), 'close')
-  return port
 }

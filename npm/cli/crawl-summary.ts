@@ -18,6 +18,11 @@ export function reportCrawl(headline: string, summary: CrawlSummary, format: For
     for (const [name, fact] of Object.entries(facts)) if (fact) report(`  ${`${name}:`.padEnd(11)}${fact}`)
   }
   if (format === 'text' || summary.truncated) for (const note of summary.notes) report(note)
+  reportInterruption(format)
+}
+
+/** Says how to resume, if a signal stopped the job. */
+export function reportInterruption(format: Format): void {
   if (interruption.exitCode && format === 'text')
     report('Stopped. The same command, less any --fresh, carries on from here.')
 }

@@ -5,8 +5,7 @@ import { toCyteError } from '../lib/boundary.js'
 import { originOf } from '../lib/crowd.js'
 import { CyteError } from '../lib/error.js'
 import { events } from '../lib/job.js'
-import { many } from '../lib/many.js'
-import type { LocalDocument } from '../lib/native.js'
+import { type LocalDocument, native } from '../lib/native.js'
 import type { Format } from './flags.js'
 import { readInput, readLocal } from './input.js'
 import { interruptSignal } from './interrupt.js'
@@ -44,7 +43,7 @@ async function gather(given: string[], command: Command): Promise<Entry[]> {
   const entries: Entry[] = []
   for (const name of given) entries.push({ name, input: await readInput(name, command).catch(toCyteError) })
   // A list may come from anywhere, so its lines are never taken for local files.
-  const listed = list === undefined ? [] : many.addressesIn(await readLocal(list, command))
+  const listed = list === undefined ? [] : native.addressesIn(await readLocal(list, command))
   for (const name of listed) entries.push({ name, input: name })
   const { header, cookie } = command.opts()
   const origins = new Set(entries.flatMap(({ input }) => (typeof input === 'string' ? originOf(input) : [])))
@@ -60,7 +59,7 @@ async function gather(given: string[], command: Command): Promise<Entry[]> {
 /** The job's outcomes, with the files that could not be read in their places among them. */
 async function* outcomes(entries: Entry[], options: ExtractManyOptions): AsyncGenerator<ExtractOutcome> {
   const inputs = entries.flatMap(({ input }) => (input instanceof CyteError ? [] : [input]))
-  const start = many.extractMany.bind(null, inputs)
+  const start = native.extractMany.bind(null, inputs)
   const job = events<ExtractOutcome>(start, { ...options, signal: interruptSignal() })
   for (const { name, input } of entries) {
     if (input instanceof CyteError) {

@@ -3,7 +3,6 @@ import { addressOf } from './boundary.js'
 import type { FetchControl } from './control.js'
 import { CyteError } from './error.js'
 import { events, run } from './job.js'
-import { many } from './many.js'
 import { native } from './native.js'
 
 /** Fetches one page and gives its main content as Markdown. A bare domain is tried over https. */
@@ -23,7 +22,7 @@ export async function* extractMany(
   if (typeof urls === 'string' || typeof urls?.[Symbol.iterator] !== 'function') {
     throw new CyteError('INVALID_URL', `Expected a list of addresses, but got ${typeof urls}.`)
   }
-  yield* events<ExtractOutcome>(many.extractMany.bind(null, Array.from(urls, addressOf)), options)
+  yield* events<ExtractOutcome>(native.extractMany.bind(null, Array.from(urls, addressOf)), options)
 }
 
 /** Fetches one page and gives its links, navigation too, in order, each once. */

@@ -11,6 +11,8 @@ export interface LocalDocument {
 
 export const native = addon<{
   extract(input: string | LocalDocument, options: string, grant: Grant): JobHandle
+  extractMany(inputs: (string | LocalDocument)[], options: string, grant: Grant): JobHandle
+  addressesIn(list: Uint8Array): string[]
   links(input: string | LocalDocument, options: string, grant: Grant): JobHandle
   crawl(address: string, options: string, grant: Grant): JobHandle
   deepDefaults(): string

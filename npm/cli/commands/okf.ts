@@ -2,9 +2,9 @@ import type { Command } from 'commander'
 import type { OkfOptions, OkfResult } from 'cyte'
 import { events } from '../../lib/job.js'
 import { bundleJob, type OkfEvent } from '../../lib/okf-job.js'
-import { reportCrawl } from '../crawl-summary.js'
+import { reportCrawl, reportInterruption } from '../crawl-summary.js'
 import { addExamples, declare, declareFormat, type Format } from '../flags.js'
-import { interruption, interruptSignal } from '../interrupt.js'
+import { interruptSignal } from '../interrupt.js'
 import { reportUsage } from '../model-usage.js'
 import { count, printJson, report } from '../output.js'
 import { Progress } from '../progress.js'
@@ -42,7 +42,7 @@ async function follow(url: string, options: OkfOptions, format: Format): Promise
     }
   } finally {
     progress.end()
-    if (interruption.exitCode && format === 'text') report('Stopped. The same command carries on from here.')
+    reportInterruption(format)
   }
 }
 
