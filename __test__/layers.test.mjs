@@ -6,12 +6,16 @@ import { root } from './support/cli.mjs'
 
 /** Lowest first. A module may use only those on the lines before its own. */
 const LAYERS = [
-  ['error'],
-  ['address', 'job', 'options', 'threads'],
-  ['page'],
-  ['fetch', 'store'],
-  ['crawl', 'distill'],
-  ['okf', 'read', 'search', 'site', 'track'],
+  ['base'],
+  ['url'],
+  ['text'],
+  ['markdown'],
+  ['convert'],
+  ['fetch'],
+  ['corpus'],
+  ['crawl', 'llm'],
+  ['search'],
+  ['jobs'],
   ['server'],
   ['node'],
 ]
@@ -53,13 +57,13 @@ test('every module imports only from the layers below it', () => {
   )
 })
 
-test('page does no I/O, and only node knows of Node', () => {
+test('conversion does no I/O, and only node knows of Node', () => {
   const offenders = (pattern, isBound) =>
     sources.filter((source) => isBound(source) && pattern.test(source.code)).map(({ file }) => file)
   assert.deepEqual(
     offenders(
       /\b(fs|net|tokio|reqwest|rusqlite)::/,
-      ({ module, file }) => module === 'page' && !file.includes('test'),
+      ({ module, file }) => ['convert', 'markdown', 'text'].includes(module) && !file.includes('test'),
     ),
     [],
   )

@@ -3,28 +3,28 @@
 //! The modules stand in layers, lowest first. Each imports only from the layers before it, and
 //! `__test__/layers.test.mjs` holds that.
 
-pub mod error;
+mod base;
 
-pub mod address;
-pub mod job;
-pub mod options;
-pub mod threads;
+mod url;
 
-pub mod page;
+mod text;
 
-pub mod fetch;
-pub mod store;
+mod markdown;
 
-pub mod crawl;
-pub mod distill;
+mod convert;
 
-pub mod okf;
-pub mod read;
-pub mod search;
-pub mod site;
-pub mod track;
+mod fetch;
 
-pub mod server;
+mod corpus;
+
+mod crawl;
+mod llm;
+
+mod search;
+
+mod jobs;
+
+mod server;
 
 pub mod node;
 

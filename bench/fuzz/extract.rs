@@ -9,16 +9,20 @@
     reason = "the library is an addon, so its modules are compiled in whole"
 )]
 
-#[path = "../../src/address.rs"]
-mod address;
-#[path = "../../src/error.rs"]
-mod error;
-#[path = "../../src/page/mod.rs"]
-mod page;
+#[path = "../../src/base/mod.rs"]
+mod base;
+#[path = "../../src/convert/mod.rs"]
+mod convert;
+#[path = "../../src/markdown/mod.rs"]
+mod markdown;
+#[path = "../../src/text/mod.rs"]
+mod text;
+#[path = "../../src/url/mod.rs"]
+mod url;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use crate::page::{ExtractOptions, Extractor, Source};
+use crate::convert::{ExtractOptions, Extractor, Source};
 
 /// The only HTML that the Markdown may hold.
 const OWN_ELEMENTS: [&str; 7] = ["!-- --", "br", "del", "em", "strong", "sub", "sup"];
@@ -31,7 +35,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         remove: (has(2) && has(3)).then(|| "div > p:first-child, [title]".to_owned()),
         ..ExtractOptions::default()
     };
-    let url = url::Url::parse("https://example.com/a/b?c").ok().filter(|_| !has(4));
+    let url = ::url::Url::parse("https://example.com/a/b?c").ok().filter(|_| !has(4));
     let extractor = Extractor::new(&options).expect("the options are valid").with_anchors();
     let Ok(extraction) = extractor.extract(Source { bytes, url: url.as_ref(), content_type: None })
     else {

@@ -8,18 +8,22 @@
     reason = "the library is an addon, so its modules are compiled in whole"
 )]
 
-#[path = "../../src/address.rs"]
-mod address;
-#[path = "../../src/error.rs"]
-mod error;
-#[path = "../../src/page/mod.rs"]
-mod page;
+#[path = "../../src/base/mod.rs"]
+mod base;
+#[path = "../../src/convert/mod.rs"]
+mod convert;
+#[path = "../../src/markdown/mod.rs"]
+mod markdown;
+#[path = "../../src/text/mod.rs"]
+mod text;
+#[path = "../../src/url/mod.rs"]
+mod url;
 
 use std::io::{BufRead, BufWriter, Write};
 
 use serde_json::json;
 
-use crate::page::{ExtractOptions, Extractor, Source};
+use crate::convert::{ExtractOptions, Extractor, Source};
 
 #[derive(serde::Deserialize)]
 struct Input {

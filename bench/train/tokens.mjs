@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Fits the table behind the token estimate (src/page/outline/tokens.rs) to the o200k_base encoding.
+// Fits the table behind the token estimate (src/text/tokens.rs) to the o200k_base encoding.
 // Usage: tokens.mjs FOLDER...   Every file beneath them is read as UTF-8 text.
 //
 // The committed table was fitted to: the Python, PostgreSQL and Rust library documentation and the
@@ -13,7 +13,7 @@ import path from 'node:path'
 import ranks from 'gpt-tokenizer/bpeRanks/o200k_base'
 import { encode } from 'gpt-tokenizer/encoding/o200k_base'
 
-const TABLE = new URL('../../src/page/outline/token-weights.bin', import.meta.url)
+const TABLE = new URL('../../src/text/token-weights.bin', import.meta.url)
 const WEIGHT_OF_A_TOKEN = 128
 const SPAN = 96
 const EPOCHS = 12

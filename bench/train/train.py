@@ -25,7 +25,7 @@ sys.dont_write_bytecode = True
 import labels
 
 ROOT = Path(__file__).resolve().parents[2]
-# These three are as src/page/content/scorer/model.rs has them.
+# These three are as src/convert/content/scorer/model.rs has them.
 DEPTH = 6
 SCALE = 2048
 NO_TREES = bytes(2)
@@ -122,7 +122,7 @@ def main():
     options = parser.parse_args()
     folds = [read_fold(options.program, path) for path in sorted(options.corpus.glob("*.jsonl.gz"))]
     if not options.held_out:
-        (ROOT / "src/page/content/scorer/model.bin").write_bytes(train(options.program, folds))
+        (ROOT / "src/convert/content/scorer/model.bin").write_bytes(train(options.program, folds))
         return
     with options.held_out.open("w") as out:
         for fold in folds:

@@ -11,10 +11,9 @@ use super::{
     visit::Visitor,
 };
 use crate::{
-    address,
-    error::{Code, Result},
+    base::{Code, Result, compute},
     fetch::{Anywhere, Limit, Request},
-    threads::compute,
+    url::{is_web, same_site},
 };
 
 /// Enough for ten million pages, and a bound on an index that never ends.
@@ -74,7 +73,7 @@ async fn read_all(
     let mut seen = HashSet::new();
     let mut in_scope = 0;
     while let Some(File { url, is_guess }) = files.pop_front() {
-        if !address::is_web(&url) || !seen.insert(url.clone()) {
+        if !is_web(&url) || !seen.insert(url.clone()) {
             continue;
         }
         if seen.len() > MOST_FILES {
@@ -89,7 +88,7 @@ async fn read_all(
         }
         match read(visitor, &url, is_guess).await {
             Ok(Entries { pages, sitemaps, fault }) => {
-                let is_elsewhere = |page: &Url| !address::same_site(page, start);
+                let is_elsewhere = |page: &Url| !same_site(page, start);
                 let astray = pages
                     .first()
                     .filter(|_| url.path().contains("sitemap") && pages.iter().all(is_elsewhere));

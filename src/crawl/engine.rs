@@ -13,7 +13,7 @@ use super::{
     scope::Scope,
     visit::{Halt, Read, Visitor},
 };
-use crate::error::Result;
+use crate::base::Result;
 
 type Answer = (Ticket, Result<Read, Halt>);
 

@@ -7,7 +7,7 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Outcome, Plan, Reason, duplicates::Duplicates, scope::Scope};
-use crate::address;
+use crate::url::{as_link, drop_tracking, is_web};
 
 const LONGEST_ADDRESS: usize = 2000;
 const MOST_SEGMENTS: usize = 32;
@@ -128,11 +128,11 @@ impl Frontier {
         if !self.mark_seen(&link) {
             return None;
         }
-        let mut url = Url::parse(&link).ok().filter(address::is_web).map(address::as_link)?;
+        let mut url = Url::parse(&link).ok().filter(is_web).map(as_link)?;
         if plan.strip_query {
             url.set_query(None);
         }
-        address::drop_tracking(&mut url);
+        drop_tracking(&mut url);
         if url.as_str() != link && !self.mark_seen(url.as_str()) {
             return None;
         }

@@ -9,11 +9,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{CrawlOptions, Memory, Plan, Recollection, Visit, Visited};
 use crate::{
-    error::{Code, Error, Result},
+    base::{Code, Error, Result, to_json},
+    convert::{EXTRACTOR_VERSION, Extractor},
+    corpus::{Content, Folder, Saved, Step},
     fetch::retry,
-    job::to_json,
-    page::{EXTRACTOR_VERSION, Extractor},
-    store::{Content, Folder, Saved, Step},
 };
 
 pub struct Journal {

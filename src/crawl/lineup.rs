@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::frontier::Leads;
-use crate::store::route;
+use crate::url::route;
 
 /// How long a slow page holds back the reports of later ones. Their links wait for it regardless.
 const PATIENCE: Duration = Duration::from_secs(2);

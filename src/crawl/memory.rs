@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::{
-    error::{Error, Result},
+    base::{Error, Result},
+    corpus::Content,
     fetch::Validators,
-    store::Content,
 };
 
 /// Keys are addresses as they were requested.

@@ -30,7 +30,7 @@ pub use self::{
     scope::Area,
     summary::Summary,
 };
-use crate::error::Result;
+use crate::base::Result;
 
 /// How far the crawl may run ahead of its reader.
 const UNREAD_OUTCOMES: usize = 16;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use crate::{
+    base::options::List,
     fetch::{Delay, ReadOptions},
-    options::List,
 };
 
 /// Which pages of a site are fetched, and how fast.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{error::Error, store::Content};
+use crate::{base::Error, corpus::Content};
 
 pub enum Outcome {
     /// The start page has answered, at `url`, and fixed the scope. Its `Page` follows.

@@ -6,10 +6,10 @@ use url::Url;
 
 use super::{Area, CrawlOptions, Memory, scope::Globs};
 use crate::{
-    address::Address,
-    error::Result,
+    base::Result,
+    convert::Extractor,
     fetch::{Fetcher, Network, Reader},
-    page::Extractor,
+    url::Address,
 };
 
 pub struct Plan {

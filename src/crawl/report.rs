@@ -9,7 +9,7 @@ use super::{
     frontier::{Leads, Origin, Ticket},
     visit::{Halt, Read},
 };
-use crate::error::Code;
+use crate::base::Code;
 
 /// Fewer pages than this can go at once without it looking like an outage.
 const FEWEST_IN_AN_OUTAGE: usize = 3;

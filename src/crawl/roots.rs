@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::address::site_host;
+use crate::url::site_host;
 
 /// Addresses, less what does not tell pages apart here: scheme, `www.`, query and closing slash.
 #[derive(Default)]

@@ -5,7 +5,10 @@ use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
 use super::{CrawlOptions, Roots, frontier::is_file, lineup::likeness, options::Extent};
-use crate::{address::site_host, error::Result, options::invalid};
+use crate::{
+    base::{Result, options::invalid},
+    url::site_host,
+};
 
 /// How a plan bounds its crawl.
 #[derive(Debug, Clone)]
@@ -163,7 +166,7 @@ mod tests {
     fn scope(start: &str, links: &[&str], options: &str) -> Scope {
         let start = Url::parse(start).unwrap();
         let links: Vec<_> = links.iter().map(|link| start.join(link).unwrap().into()).collect();
-        let options: CrawlOptions = crate::options::read(options).unwrap();
+        let options: CrawlOptions = crate::base::options::read(options).unwrap();
         Scope::around(&start, &links, options.scope, Globs::new(&options).unwrap())
     }
 

@@ -11,7 +11,7 @@ use quick_xml::{
 };
 use url::Url;
 
-use crate::page::outline::{self, TargetKind};
+use crate::markdown::{self, TargetKind};
 
 pub const MOST_BYTES: usize = 50 << 20;
 
@@ -54,7 +54,8 @@ fn gunzip<'a>(body: &'a [u8], fault: &mut Option<String>) -> Cow<'a, [u8]> {
 fn read_text(text: &str, url: &Url, entries: &mut Entries) {
     let lines = text.lines().map(str::trim).filter(|line| !line.contains(' '));
     entries.pages.extend(lines.filter_map(|line| Url::parse(line).ok()));
-    let links = outline::targets(text).into_iter().filter(|target| target.kind == TargetKind::Link);
+    let links =
+        markdown::targets(text).into_iter().filter(|target| target.kind == TargetKind::Link);
     entries.pages.extend(links.filter_map(|link| url.join(&link.destination).ok()));
     // It repeats the whole site in one file.
     entries.pages.retain(|page| !page.path().ends_with("/llms-full.txt"));

@@ -7,7 +7,7 @@ use serde::Serialize;
 use url::Url;
 
 use super::{Outcome, Plan, Reason};
-use crate::{address::same_site, fetch::Fetcher};
+use crate::{fetch::Fetcher, url::same_site};
 
 /// What a crawl came to.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]

@@ -7,12 +7,11 @@ use url::Url;
 
 use super::{Footprint, Memory, Outcome, Plan, Reason, Recollection, Visit, scope::Scope};
 use crate::{
-    address,
-    error::{Code, Error, Result},
+    base::{Code, Error, Result, blocking},
+    convert::Extraction,
+    corpus::Content,
     fetch::{Document, Gate},
-    page::Extraction,
-    store::Content,
-    threads::blocking,
+    url::drop_tracking,
 };
 
 pub struct Visitor {
@@ -145,7 +144,7 @@ impl TryFrom<Document> for Read {
             return Err(obstacle);
         }
         let mut url = document.url;
-        address::drop_tracking(&mut url);
+        drop_tracking(&mut url);
         if page.markdown.trim().is_empty() && page.links.is_empty() && frames.is_empty() {
             return Err(Error::new(Code::BadResponse, format!("{url} is blank. Try again later.")));
         }

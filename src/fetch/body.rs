@@ -3,7 +3,7 @@
 use reqwest::header::CONTENT_ENCODING;
 
 use super::{Limit, Request, Response, failure::Failure};
-use crate::error::{Code, Error};
+use crate::base::{Code, Error};
 
 /// Enough of an error page to tell a bot check, and to keep the connection after most redirects.
 const ERROR_PAGE: Limit = Limit::Cut(256 << 10);

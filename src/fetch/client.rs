@@ -13,10 +13,7 @@ use url::Url;
 
 use self::proxies::Proxies;
 use super::{FetchOptions, reach::PublicOnly};
-use crate::{
-    error::{Code, Error, Result},
-    options::invalid,
-};
+use crate::base::{Code, Error, Result, options::invalid};
 
 /// Enough for any one job. A process that cycles through proxies starts over.
 const MOST_CLIENTS: usize = 64;

@@ -5,7 +5,7 @@ use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::options::{FetchOptions, Headers};
-use crate::{error::Result, options::invalid};
+use crate::base::{Result, options::invalid};
 
 /// `--header` and `--cookie`, checked.
 pub fn from_options(options: &FetchOptions) -> Result<HeaderMap> {

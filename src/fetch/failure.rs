@@ -5,7 +5,7 @@ use std::{error::Error as StdError, io, time::Duration};
 use rustls::CertificateError;
 use url::{Position, Url};
 
-use crate::error::{Code, Error};
+use crate::base::{Code, Error};
 
 pub struct Failure {
     pub error: Error,

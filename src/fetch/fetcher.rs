@@ -21,8 +21,8 @@ use super::{
     retry,
 };
 use crate::{
-    address::{Address, is_private, literal_ip},
-    error::{Code, Error, Result},
+    base::{Code, Error, Result},
+    url::{Address, is_private, literal_ip},
 };
 
 /// Fetches an address that the user named, and whatever it leads to.

@@ -7,7 +7,7 @@ use reqwest::{
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::error::{Code, Error, Result};
+use crate::base::{Code, Error, Result};
 
 #[derive(Clone)]
 pub struct Request<'a> {

@@ -26,6 +26,6 @@ pub use self::{
     options::{Delay, FetchOptions, ReadOptions},
     reader::{Convert, Document, Reader},
     redirects::{Anywhere, Gate},
-    render::{Browser, Ending, Glance, PageRequest, Render, RenderOptions, Visit},
+    render::{Browser, Ending, PageRequest, RenderOptions, Visit},
     robots::Robots,
 };

@@ -14,7 +14,10 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::{Browser, Delay, FetchOptions, Robots, client::Clients, credentials, pace::Pace};
-use crate::{address, error::Result, options::invalid};
+use crate::{
+    base::{Result, options::invalid},
+    url::site_host,
+};
 
 /// What the program around a job grants it.
 #[derive(Clone)]
@@ -71,7 +74,7 @@ impl Network {
     }
 
     pub(super) fn pace(&self, url: &Url) -> Arc<Pace> {
-        let host = format!("{}:{}", address::site_host(url), url.port().unwrap_or_default());
+        let host = format!("{}:{}", site_host(url), url.port().unwrap_or_default());
         let mut paces = self.paces.lock().unwrap();
         paces.entry(host).or_insert_with(|| Pace::new(self.delay).into()).clone()
     }

@@ -8,8 +8,8 @@ use smart_default::SmartDefault;
 
 use super::RenderOptions;
 use crate::{
-    options::{List, Seconds},
-    page::ExtractOptions,
+    base::options::{List, Seconds},
+    convert::ExtractOptions,
 };
 
 /// How requests are made.

@@ -5,7 +5,7 @@ use std::{sync::Mutex, time::Duration};
 use tokio::time::{Instant, sleep_until};
 
 use super::Delay;
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 
 const FIRST_GAP: Duration = Duration::from_millis(100);
 const LONGEST_GAP: Duration = Duration::from_secs(10);
@@ -218,7 +218,7 @@ mod tests {
     #[tokio::test]
     async fn a_host_that_stays_down_gets_no_more_requests() {
         let pace = Pace::new(Delay::Milliseconds(0));
-        let timeout = Error::new(crate::error::Code::Timeout, "It timed out.");
+        let timeout = Error::new(crate::base::Code::Timeout, "It timed out.");
         pace.answered(Duration::ZERO);
         for _ in 0..FAILURES_WHEN_DOWN {
             pace.failed(&timeout);

@@ -7,8 +7,8 @@ use reqwest::dns::{Name, Resolve, Resolving};
 use url::Url;
 
 use crate::{
-    address::{is_private, literal_ip},
-    error::{Code, Error},
+    base::{Code, Error},
+    url::{is_private, literal_ip},
 };
 
 /// Where only a proxy can resolve outside names, the local resolver may never answer.

@@ -11,10 +11,9 @@ use super::{
     render::Rendered,
 };
 use crate::{
-    address::{self},
-    error::{Code, Error, Result},
-    page::{self, Extraction, Extractor, Source},
-    threads::compute,
+    base::{Code, Error, Result, compute},
+    convert::{self, Extraction, Extractor, Source},
+    url::as_link,
 };
 
 /// Turns a body into a page. The usual one is `Extractor`.
@@ -32,7 +31,7 @@ impl Convert for Extractor {
     }
 
     fn wants(&self) -> fn(&str) -> bool {
-        page::is_readable
+        convert::is_readable
     }
 
     fn convert(&self, source: Source) -> Result<Extraction> {
@@ -97,7 +96,7 @@ impl Reader {
             }
             let (document, response) = self.convert(response).await?;
             match document.extraction.refresh.clone() {
-                Some(target) if address::as_link(target.clone()) != document.url => {
+                Some(target) if as_link(target.clone()) != document.url => {
                     next = trail.hop(&document.url, target, true)?;
                 }
                 _ if self.wants_browser(&document, &response) => {

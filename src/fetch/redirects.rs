@@ -5,8 +5,8 @@ use url::Url;
 
 use super::{Fetcher, Request, Response};
 use crate::{
-    address,
-    error::{Code, Error, Result},
+    base::{Code, Error, Result},
+    url::{as_link, is_web},
 };
 
 const MOST_REDIRECTS: u8 = 10;
@@ -47,13 +47,13 @@ impl Trail {
                 format!("{first} redirects more than {MOST_REDIRECTS} times, and may loop.");
             return Err(Error::new(Code::TooManyRedirects, message));
         }
-        if !address::is_web(&to) {
+        if !is_web(&to) {
             let message = format!("{first} redirects to a {}: address, not a page.", to.scheme());
             return Err(Error::new(Code::InvalidUrl, message));
         }
         self.moved |= self.hops == 0 && permanent;
         self.hops += 1;
-        let mut to = address::as_link(to);
+        let mut to = as_link(to);
         // As in a browser, a hash route outlives a redirect.
         if to.fragment().is_none() {
             to.set_fragment(from.fragment());

@@ -18,15 +18,11 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 pub(super) use self::assets::Assets;
-pub use self::{
-    settle::Glance,
-    visit::{PageRequest, Visit},
-};
+pub use self::visit::{PageRequest, Visit};
 use super::{Document, Reader, Response};
 use crate::{
-    address,
-    error::{Code, Error, Result},
-    options::invalid,
+    base::{Code, Error, Result, options::invalid},
+    url::as_link,
 };
 
 /// When and how a browser is used.
@@ -129,7 +125,7 @@ impl Reader {
             );
             return Err(Error::new(Code::TooLarge, message));
         };
-        let url = if url.origin() == first.origin() { address::as_link(url) } else { first };
+        let url = if url.origin() == first.origin() { as_link(url) } else { first };
         let utf8 = HeaderValue::from_static("text/html; charset=utf-8");
         let headers = HeaderMap::from_iter([(CONTENT_TYPE, utf8)]);
         let response = Response { url, status: StatusCode::OK, headers, body: html.into(), moved };

@@ -7,10 +7,7 @@ use texting_robots::Robot;
 use url::Url;
 
 use super::{Anywhere, Fetcher, Limit, Request};
-use crate::{
-    error::{Code, Error, Result},
-    threads::compute,
-};
+use crate::base::{Code, Error, Result, compute};
 
 const MOST_BYTES: usize = 500 << 10;
 const LONGEST_DELAY: Duration = Duration::from_secs(300);

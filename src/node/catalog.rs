@@ -4,7 +4,10 @@ use napi_derive::napi;
 use schemars::{JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, json};
 
-use crate::{crawl, distill, error::Code, fetch, job::to_json, options, page};
+use crate::{
+    base::{Code, options, to_json},
+    convert, crawl, fetch, llm,
+};
 
 type MakeSchema = fn() -> Schema;
 
@@ -29,16 +32,16 @@ impl Catalog {
         let mut catalog = Self::default();
         catalog.result::<Code>();
         // Sets that several jobs share, so that `index.d.ts` documents each of their options once.
-        catalog.options::<page::ExtractOptions>("ContentOptions");
+        catalog.options::<convert::ExtractOptions>("ContentOptions");
         catalog.options::<fetch::RenderOptions>("BrowserOptions");
         catalog.options::<fetch::FetchOptions>("RequestOptions");
         catalog.options::<crawl::CrawlOptions>("SiteOptions");
-        catalog.options::<distill::ModelOptions>("ModelOptions");
-        super::page::describe(&mut catalog);
-        super::read::describe(&mut catalog);
-        super::site::describe(&mut catalog);
+        catalog.options::<llm::ModelOptions>("ModelOptions");
+        super::html::describe(&mut catalog);
+        super::extract::describe(&mut catalog);
+        super::crawl::describe(&mut catalog);
         super::okf::describe(&mut catalog);
-        super::track::describe(&mut catalog);
+        super::sync::describe(&mut catalog);
         super::search::describe(&mut catalog);
         catalog
     }

@@ -15,9 +15,8 @@ use tokio_util::sync::CancellationToken;
 
 use self::browser::{OpenTab, Tabs};
 use crate::{
-    error::{Error, Result},
+    base::{Error, Job, Result, to_json},
     fetch::Access,
-    job::{Job, to_json},
 };
 
 /// What JavaScript grants a job.

@@ -1,15 +1,15 @@
 //! The Node bindings. They only translate: options come in as JSON, and results go out as JSON.
 
 pub mod catalog;
+pub mod crawl;
+pub mod extract;
+pub mod html;
 pub mod job;
 pub mod okf;
-pub mod page;
-pub mod read;
 pub mod search;
-pub mod site;
-pub mod track;
+pub mod sync;
 
-use crate::{error::Error, job::to_json};
+use crate::base::{Error, to_json};
 
 /// `CyteError` is made in JavaScript, from this message.
 impl From<Error> for napi::Error {

@@ -7,8 +7,8 @@ use super::{
     job::{Grant, JobHandle},
 };
 use crate::{
-    okf::{self, OkfOptions, Report},
-    options,
+    base::options,
+    jobs::okf::{self, OkfOptions, Report},
 };
 
 pub fn describe(catalog: &mut Catalog) {

@@ -7,10 +7,10 @@ use super::{
     job::{Grant, JobHandle},
 };
 use crate::{
-    job::to_json,
-    options,
-    page::outline::{self, Chunk, ChunkOptions},
+    base::{options, to_json},
+    markdown::{self, Chunk, ChunkOptions},
     search::{self, Hit, SearchOptions},
+    text,
 };
 
 pub fn describe(catalog: &mut Catalog) {
@@ -33,10 +33,10 @@ pub fn chunk(markdown: String, options: String) -> napi::Result<String> {
     if options.max_tokens == 0 {
         return Err(options::invalid("maxTokens", "expected a whole number, 1 or more").into());
     }
-    Ok(to_json(&outline::chunk(&markdown, &options)))
+    Ok(to_json(&markdown::chunk(&markdown, &options)))
 }
 
 #[napi(catch_unwind)]
 pub fn estimate_tokens(text: String) -> f64 {
-    outline::estimate_tokens(&text) as f64
+    text::estimate_tokens(&text) as f64
 }

@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{entry::Document, files, index};
 use crate::{
-    error::{Code, Error, Result},
-    store::{CACHE, Folder, STATE, database::from_json, history},
+    base::{Code, Error, Result, database::from_json},
+    corpus::{CACHE, Folder, STATE, history},
 };
 
 /// Where `crawl`, `okf` and `sync` write by default.

@@ -1,8 +1,8 @@
 //! Makes a page ready for the index: its chunks, their terms and the fragments that lead to them.
 
-use crate::page::{
-    Anchor,
-    outline::{Analyzer, ChunkOptions, Landmarks, Passage, chunk},
+use crate::{
+    markdown::{Anchor, ChunkOptions, Landmarks, Passage, chunk},
+    text::Analyzer,
 };
 
 /// Large enough to hold an answer, and small enough that ten fit in an agent's reply.

@@ -7,8 +7,8 @@ use url::Url;
 
 use super::{collection::Listed, entry::Document};
 use crate::{
-    error::{Error, Result},
-    page::outline::{body_start, headings},
+    base::{Error, Result},
+    markdown::{body_start, headings},
 };
 
 /// What a bundle's concept, or a page saved with frontmatter, says of itself.

@@ -10,10 +10,8 @@ use super::{
     entry::{Document, Entry},
 };
 use crate::{
-    error::{Code, Error, Result},
-    job::to_json,
-    page::outline::Analyzer,
-    store::database,
+    base::{Code, Error, Result, database, to_json},
+    text::Analyzer,
 };
 
 /// Rises with the schema, the chunks or the terms. It is in the file's name, so an index that

@@ -18,7 +18,7 @@ use smart_default::SmartDefault;
 use tokio_util::sync::CancellationToken;
 
 use self::collection::Collection;
-use crate::{error::Result, options::invalid, threads};
+use crate::base::{Result, blocking, options::invalid};
 
 const MOST_HITS: usize = 1000;
 
@@ -60,7 +60,7 @@ pub async fn search(query: String, options: SearchOptions) -> Result<Vec<Hit>> {
     // Dropping this future stops a build of the index.
     let stop = CancellationToken::new();
     let _stop_on_drop = stop.clone().drop_guard();
-    threads::blocking(move || {
+    blocking(move || {
         let mut collection = Collection::find(options.folder.as_deref())?;
         rank::best_hits(&index::current(&mut collection, &stop)?, &query, options.limit)
     })

@@ -8,9 +8,9 @@ use url::Url;
 
 use super::{Hit, recall::candidates};
 use crate::{
-    error::Result,
-    page::outline::{Analyzer, Passage, Query, events},
-    store::database::from_json,
+    base::{Result, database::from_json},
+    markdown::{Passage, Query, events},
+    text::Analyzer,
 };
 
 /// The same for any small limit, so that a longer list of hits begins as a shorter one does.

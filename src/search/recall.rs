@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::{error::Result, page::outline::Query};
+use crate::{base::Result, markdown::Query};
 
 /// FTS5 scores every row that matches, so a query's time is bounded by bounding those.
 const MOST_ROWS: usize = 8000;

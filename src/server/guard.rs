@@ -10,7 +10,10 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::refusal::Refusal;
-use crate::{address::literal_ip, error::Result, options::invalid};
+use crate::{
+    base::{Result, options::invalid},
+    url::literal_ip,
+};
 
 #[derive(Clone)]
 pub struct Guard {

@@ -25,11 +25,9 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::guard::Guard;
 use crate::{
-    error::{Code, Error, Result},
+    base::{Code, Error, Job, Result, options::invalid},
     fetch::Access,
-    job::Job,
-    options::invalid,
-    track::{self, Event, Relay, StoreOptions, SyncOptions, Tracker},
+    jobs::sync::{self, Event, Relay, StoreOptions, SyncOptions, Tracker},
 };
 
 /// How many runs may be working or waiting. Each holds its manifest and a file.
@@ -101,7 +99,7 @@ pub async fn serve(
     let serving = tokio::spawn(serving.into_future());
     job.emit(&Event::Listening { url: format!("http://{address}") }).await;
 
-    track::stopped(&job).await;
+    sync::stopped(&job).await;
     closing.cancel();
     service.job.lock().unwrap().take();
     service.runs.close();

@@ -8,8 +8,8 @@ use super::{
     routes::{ExportRequest, Health, MOST_BODY_BYTES},
 };
 use crate::{
-    store::history::Run,
-    track::{
+    corpus::history::Run,
+    jobs::sync::{
         Manifest,
         export::{ChunkChange, Record},
     },

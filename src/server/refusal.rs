@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::error::{Code, Error};
+use crate::base::{Code, Error};
 
 /// A request that was not carried out.
 #[derive(Serialize, JsonSchema)]

@@ -25,14 +25,13 @@ use super::{
     refusal::Refusal,
 };
 use crate::{
-    error::{Code, Error},
-    page::outline::ChunkOptions,
-    store::history::{History, Run},
-    threads::compute,
-    track::{
+    base::{Code, Error, compute},
+    corpus::history::{History, Run},
+    jobs::sync::{
         Manifest, RunsOptions,
         export::{self, ExportOptions, Layout},
     },
+    markdown::ChunkOptions,
 };
 
 pub const MOST_BODY_BYTES: usize = 4 << 20;

@@ -4,9 +4,8 @@ use hyper_util::client::proxy::matcher::Matcher;
 use url::Url;
 
 use crate::{
-    address,
-    error::{Code, Error, Result},
-    options::invalid,
+    base::{Code, Error, Result, options::invalid},
+    url::literal_ip,
 };
 
 const EXPECTED: &str =
@@ -50,7 +49,7 @@ impl Proxies {
 
     pub fn choose(&self, url: &Url) -> Option<&Url> {
         let proxy = if url.scheme() == "https" { &self.https } else { &self.http }.as_ref()?;
-        let is_loopback = address::literal_ip(url).is_some_and(|ip| ip.is_loopback());
+        let is_loopback = literal_ip(url).is_some_and(|ip| ip.is_loopback());
         ((self.takes_loopback || !is_loopback) && !self.is_exempt(url)).then_some(proxy)
     }
 

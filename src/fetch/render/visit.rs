@@ -19,9 +19,9 @@ use super::{
     settle::{Glance, Progress},
 };
 use crate::{
-    address,
-    error::{Code, Error, Result},
+    base::{Code, Error, Result},
     fetch::{Fetcher, Request, Response, retry},
+    url::{as_link, is_web, same_site},
 };
 
 const MOST_REQUESTS: u32 = 2000;
@@ -102,10 +102,10 @@ impl Visit {
         if is_document && !self.with(|state| std::mem::replace(&mut state.has_document, true))? {
             return Some(self.document.clone());
         }
-        let url = address::as_link(url);
+        let url = as_link(url);
         let round = self.with(|state| {
             state.requests += 1;
-            if state.requests > MOST_REQUESTS || !address::is_web(&url) {
+            if state.requests > MOST_REQUESTS || !is_web(&url) {
                 return None;
             }
             // A page with nothing to show may be polling for its content.
@@ -137,7 +137,7 @@ impl Visit {
             state.awaited.swap_remove(place);
         }
         state.progress.last_answer = state.progress.now;
-        let is_own = address::same_site(url, &self.url);
+        let is_own = same_site(url, &self.url);
         let failure = match answer {
             Err(error) => error.clone(),
             Ok(response) if retry::is_passing(response.status) => response.status_error(),
@@ -199,7 +199,7 @@ impl Visit {
             return Err(Error { message, ..failure });
         }
         if let Some(awaited) = state.awaited.first()
-            && (is_empty || glance.is_thin() && address::same_site(awaited, url))
+            && (is_empty || glance.is_thin() && same_site(awaited, url))
         {
             return Err(self.timeout(&format!("it was still waiting for {awaited}")));
         }

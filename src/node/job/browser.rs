@@ -13,8 +13,8 @@ use serde_json::json;
 use tokio::sync::oneshot;
 
 use crate::{
+    base::to_json,
     fetch::{Browser, Ending, PageRequest, Visit},
-    job::to_json,
 };
 
 /// Weak, so that a job that nobody waits for does not keep the process alive.

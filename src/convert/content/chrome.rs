@@ -1,0 +1,223 @@
+//! Drops the frame that a site puts around its pages, where the markup leaves no doubt.
+
+use crate::convert::{
+    dom::{Attr, Hints, Holds, Node, Reason, Tag},
+    text::starts_with_ignore_case,
+};
+
+/// How much of a container is known to be content.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    /// A generator's container for the author's own text.
+    Authored,
+    /// The main part of a documentation page, with whatever the theme adds.
+    Documentation,
+    /// Any page. What is doubtful is left to the scorer.
+    Unknown,
+}
+
+pub fn drop_chrome(root: Node, trust: Trust, is_forum: bool) {
+    // Comments with no article before them are a discussion, and the content.
+    const ARTICLE: u32 = 200;
+    let mut paragraphs = 0;
+    let visit = |node: Node| {
+        let tag = node.tag();
+        paragraphs += if tag == Tag::P && node.is_kept() { node.prose_size() } else { 0 };
+        let is_discussion = is_forum || paragraphs < ARTICLE;
+        if tag == Tag::Text
+            || !node.is_kept()
+            || tag.is_mute()
+            || tag.is_preformatted()
+            || tag.is_code()
+        {
+            return false;
+        }
+        let reason = furniture(node, root).or_else(|| frame(node, root, trust, is_discussion));
+        reason.inspect(|&reason| node.drop_as(reason)).is_none()
+    };
+    root.walk(visit).for_each(drop);
+}
+
+/// Small things that are never content, even in the midst of it.
+fn furniture(node: Node, root: Node) -> Option<Reason> {
+    const SMALL: u32 = 600;
+    if node.holds(Holds::MAIN | Holds::PRE) {
+        return None;
+    }
+    let hints = node.hints();
+    let is_dialog =
+        node.attr_is(Attr::AriaModal, "true") || hints.any(Hints::OVERLAY) && node.tag().is_block();
+    if (hints.any(Hints::CONSENT) || is_dialog)
+        && !(node.holds(Holds::H1) && node.size() > root.size() / 2)
+    {
+        return Some(Reason::Overlay);
+    }
+    if node.size() > SMALL || node.holds(Holds::H1) {
+        return None;
+    }
+    if hints.any(Hints::ADVERT) {
+        Some(Reason::Advertisement)
+    } else if hints.any(Hints::FURNITURE) || is_stock_phrase(node) {
+        Some(Reason::Furniture)
+    } else if node.tag() == Tag::Search
+        || node.attr_is(Attr::Role, "search")
+        || is_small_form(node, root)
+    {
+        Some(Reason::Control)
+    } else {
+        None
+    }
+}
+
+fn is_small_form(node: Node, root: Node) -> bool {
+    const PROMPT: u32 = 200;
+    node.tag() == Tag::Form
+        && node.size() < PROMPT.min(root.size() / 2)
+        && node.holds(Holds::FIELD | Holds::BUTTON)
+        && !node.is(Hints::PRODUCT)
+}
+
+/// Themes built from utility classes name nothing, so their furniture is known by what it says.
+fn is_stock_phrase(node: Node) -> bool {
+    const PHRASES: [&str; 14] = [
+        "edit this page",
+        "edit on github",
+        "edit page",
+        "suggest edits",
+        "improve this page",
+        "was this page helpful",
+        "was this helpful",
+        "was this article helpful",
+        "is this page helpful",
+        "did this page help",
+        "skip to content",
+        "skip to main content",
+        "back to top",
+        "copy page",
+    ];
+    const SLACK: usize = 16;
+    if !(7..40).contains(&node.size())
+        || !matches!(node.tag(), Tag::A | Tag::Div | Tag::P | Tag::Span)
+    {
+        return false;
+    }
+    let Some(first) =
+        node.descendants().take(16).find(|inner| inner.tag() == Tag::Text && inner.size() > 0)
+    else {
+        return false;
+    };
+    let text = first.own_text().trim_ascii();
+    let says =
+        |phrase: &&str| starts_with_ignore_case(text, phrase) && text.len() < phrase.len() + SLACK;
+    let stands_alone = || {
+        node.tag().is_block()
+            || node.parent().is_some_and(|parent| {
+                parent
+                    .children()
+                    .take(8)
+                    .all(|sibling| sibling.tag() != Tag::Text || sibling.size() == 0)
+            })
+    };
+    PHRASES.iter().any(says)
+        && stands_alone()
+        && !node.holds(Holds::HEADING)
+        && !node
+            .ancestors()
+            .take(2)
+            .any(|above| above.tag().is_heading() || matches!(above.tag(), Tag::Li | Tag::Td))
+}
+
+fn frame(node: Node, root: Node, trust: Trust, is_discussion: bool) -> Option<Reason> {
+    let (tag, hints) = (node.tag(), node.hints());
+    let is_boxed = tag.is_block() || tag == Tag::Other;
+    if !is_boxed
+        || node.holds(Holds::MAIN)
+        || hints.any(Hints::ADMONITION | Hints::FOOTNOTE | Hints::TAB_LIST)
+    {
+        return None;
+    }
+    let is_mostly_links = node.link_size() >= node.prose_size();
+    let reason = match trust {
+        Trust::Authored => {
+            let is_menu = tag == Tag::Nav || hints.any(Hints::NAVIGATION) && tag == Tag::Div;
+            return (is_menu
+                && !hints.any(Hints::TOC)
+                && node.size() < root.size() / 2
+                && !node.holds(Holds::PRE))
+            .then_some(Reason::Navigation);
+        }
+        // In the flow of a manual, a menu of its sections is the page's own.
+        Trust::Documentation
+            if tag == Tag::Nav
+                && node.link_size() > root.size() / 2
+                && root.holds(Holds::MAIN)
+                && root.tag() != Tag::Body =>
+        {
+            return None;
+        }
+        _ if tag == Tag::Nav => Reason::Navigation,
+        _ if hints.any(Hints::NAVIGATION)
+            && (trust == Trust::Unknown && is_mostly_links
+                || trust == Trust::Documentation && !is_own_menu(node)) =>
+        {
+            Reason::Navigation
+        }
+        _ if (tag == Tag::Footer
+            || hints.any(Hints::FOOTER)
+            || node.attr_is(Attr::Role, "contentinfo"))
+            && !is_within(node, &[Tag::Blockquote, Tag::Figure, Tag::Table]) =>
+        {
+            Reason::Footer
+        }
+        _ if (tag == Tag::Header
+            || hints.any(Hints::BANNER)
+            || node.attr_is(Attr::Role, "banner"))
+            && is_site_header(node) =>
+        {
+            Reason::Banner
+        }
+        _ if hints.any(Hints::COMMENTS) && !is_discussion => Reason::Comments,
+        _ if (tag == Tag::Aside || hints.any(Hints::SIDEBAR)) && is_mostly_links => Reason::Sidebar,
+        Trust::Documentation if hints.any(Hints::TOC) && is_page_outline(node) => {
+            Reason::Navigation
+        }
+        _ => return None,
+    };
+    // A tag left open, or a careless name, can put the whole page inside its own frame.
+    let holds_the_page = node.prose_size() > root.prose_size() / 2
+        && (node.holds(Holds::H1) || node.prose_size() > root.prose_size() / 10 * 9);
+    (!holds_the_page).then_some(reason)
+}
+
+fn is_own_menu(node: Node) -> bool {
+    matches!(node.tag(), Tag::Table | Tag::Ul | Tag::Pre) && node.has_class("menu")
+}
+
+fn is_within(node: Node, tags: &[Tag]) -> bool {
+    node.ancestors().take(4).any(|ancestor| tags.contains(&ancestor.tag()))
+}
+
+/// The site's header is a row of links. An article's has its title and summary.
+fn is_site_header(node: Node) -> bool {
+    const LEVELS: usize = 12;
+    let is_in_content = node.ancestors().take(LEVELS).any(|ancestor| {
+        matches!(
+            ancestor.tag(),
+            Tag::Article | Tag::Main | Tag::Section | Tag::Li | Tag::Table | Tag::Figure
+        ) || ancestor.attr_is(Attr::Role, "main")
+    });
+    !is_in_content
+        && node.holds(Holds::LINK)
+        && !matches!(node.tag(), Tag::Tr | Tag::Td | Tag::Th)
+        && node.link_size() * 2 > node.prose_size()
+        && !(node.holds(Holds::HEADING)
+            && node.descendants().take(64).filter(|inner| inner.tag() == Tag::A).count() == 1
+            && !node.holds(Holds::H1))
+}
+
+/// The "On this page" box, as against a table of contents that the author put in the text.
+fn is_page_outline(node: Node) -> bool {
+    node.is(Hints::SIDEISH | Hints::POPUP)
+        || node.tag() == Tag::Other
+        || starts_with_ignore_case(&node.text_where(16, |_| true), "on this page")
+}

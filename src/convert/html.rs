@@ -1,0 +1,121 @@
+//! The path of an HTML page: parse, select, write.
+
+use url::Url;
+
+use super::{
+    Extraction, Extractor, Page, Source, content,
+    dom::{Document, MAX_NODES, Node, Reason},
+    links::{self, Resolver},
+    metadata::{self, Head, JsonLd},
+    obstacle,
+    writer::Writer,
+};
+use crate::{
+    base::{Code, Error, Result},
+    url::same_site,
+};
+
+impl Extractor {
+    pub(super) fn read_html(&self, html: &str, source: Source) -> Result<Extraction> {
+        let document = parse(html, self.select.is_some() || self.remove.is_some(), source)?;
+        let (body, url) = (document.body(), source.url);
+        let head = Head::read(&document);
+        let json_ld = JsonLd::read(&head.json_ld);
+        let mut resolver = Resolver::new(url, head.base);
+        let selected = self.select.as_ref().map(|selector| outermost(selector.find(&document)));
+        for node in self.remove.iter().flat_map(|selector| selector.find(&document)) {
+            node.drop_as(Reason::Removed);
+        }
+        let links = match (self.options.narrows_links, &selected) {
+            (true, Some(roots)) => links::collect(roots, Node::is_kept, &mut resolver),
+            (narrows, _) => {
+                links::collect(&[document.root()], |node| !narrows || node.is_kept(), &mut resolver)
+            }
+        };
+
+        content::drop_unseen(body, self.options.full || selected.is_some());
+        let stand_in =
+            json_ld.body.as_deref().filter(|text| self.select.is_none() && is_thin(body, text));
+        let stand_in = stand_in.map(|text| parse(&as_html(text), false, source)).transpose()?;
+        let obstacle =
+            obstacle::find(html, body, &head, source.subject()).filter(|_| stand_in.is_none());
+        let refresh =
+            head.refresh().and_then(|href| resolver.url(href)).filter(|target| Some(target) != url);
+        match &selected {
+            Some(roots) => content::keep_only(body, roots),
+            None if self.options.full => {}
+            None => content::select(body, &head, &json_ld, url, self.model),
+        }
+        let roots = selected.unwrap_or_else(|| vec![document.root()]);
+        if let (Some(selector), [], None, None) = (&self.select, &roots[..], &obstacle, &refresh) {
+            let message = format!(
+                "Nothing in {} matches the selector {:?}. Check it against the page's HTML, or leave it out.",
+                source.subject(),
+                selector.source
+            );
+            return Err(Error::new(Code::NotFound, message));
+        }
+
+        let title = metadata::title(body, &head, &json_ld, url);
+        let mut page = Page {
+            links,
+            description: metadata::description(&head, &json_ld),
+            lang: metadata::lang(&head),
+            author: metadata::author(body, title.heading, &head, &json_ld),
+            published: metadata::published(body, title.heading, &head, &json_ld, url),
+            dropped: self.options.explain.then(|| content::explain(body)),
+            ..Page::default()
+        };
+        let urls = |hrefs: &[&str]| hrefs.iter().filter_map(|href| resolver.url(href)).collect();
+        let (feeds, mut frames): (Vec<Url>, Vec<Url>) = (urls(&head.feeds), urls(&head.frames));
+        let is_own = |frame: &Url| url.is_some_and(|url| same_site(url, frame));
+        frames.extend(head.inline_frames.iter().filter_map(|src| resolver.url(src)).filter(is_own));
+
+        let roots = stand_in.as_ref().map_or(roots, |stand_in| vec![stand_in.body()]);
+        let mut writer =
+            Writer::new(stand_in.as_ref().map_or(body, Document::body), self.style, &mut resolver);
+        writer.title(&title.text, title.heading);
+        roots.into_iter().for_each(|root| writer.root(root));
+        let anchors;
+        (page.markdown, anchors) = writer.finish();
+        page.title = title.text;
+        Ok(Extraction {
+            page,
+            obstacle,
+            refresh,
+            feeds,
+            frames,
+            keywords: metadata::keywords(&head),
+            anchors,
+        })
+    }
+}
+
+fn outermost(mut nodes: Vec<Node>) -> Vec<Node> {
+    nodes.dedup_by(|inner, outer| outer.contains(*inner));
+    nodes
+}
+
+fn parse(html: &str, for_selectors: bool, source: Source) -> Result<Document> {
+    Document::parse(html, for_selectors).ok_or_else(|| {
+        let message = format!(
+            "{} has more than {MAX_NODES} elements and texts. Try splitting it.",
+            source.subject()
+        );
+        Error::new(Code::TooLarge, message)
+    })
+}
+
+/// Whether the page shows much less than the article that its JSON-LD holds.
+fn is_thin(body: Node, article: &str) -> bool {
+    const THIN: u32 = 1000;
+    body.prose_size() < THIN && super::text::weight(article) > body.prose_size() * 2
+}
+
+/// An article's body is HTML, or plain text with a paragraph to a line.
+fn as_html(article: &str) -> String {
+    if article.contains("</") {
+        return article.to_owned();
+    }
+    article.lines().flat_map(|line| ["<p>".to_owned(), line.replace('<', "&lt;")]).collect()
+}

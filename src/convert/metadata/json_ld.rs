@@ -1,0 +1,94 @@
+//! The few facts that are read from a page's JSON-LD.
+
+use serde_json::Value;
+
+use crate::convert::{dom::Node, text::one_line};
+
+#[derive(Default)]
+pub struct JsonLd {
+    pub headline: Option<String>,
+    pub description: Option<String>,
+    pub author: Option<String>,
+    pub published: Option<String>,
+    pub site_name: Option<String>,
+    /// The article's text, as plain text or HTML.
+    pub body: Option<String>,
+    pub is_discussion: bool,
+    pub is_article: bool,
+    pub is_product: bool,
+    pub is_list: bool,
+}
+
+impl JsonLd {
+    pub fn read(scripts: &[Node]) -> Self {
+        let parse = |script: &Node| {
+            // Pages put raw line breaks in strings, which JSON forbids.
+            let json = script.raw_text();
+            serde_json::from_str(&json)
+                .or_else(|_| serde_json::from_str(&json.replace(['\n', '\t'], " ")))
+                .ok()
+        };
+        let documents: Vec<Value> = scripts.iter().filter_map(parse).collect();
+        let tops = documents.iter().flat_map(each);
+        let things: Vec<_> = tops
+            .flat_map(|top| {
+                [top].into_iter().chain(each(&top["@graph"])).chain(each(&top["mainEntity"]))
+            })
+            .collect();
+        let of_kind = |suffixes: &'static [&str]| {
+            things.iter().copied().filter(move |thing| is_a(thing, suffixes))
+        };
+        let works = || {
+            of_kind(&["Article", "Posting", "Recipe", "Review", "Report", "HowTo", "Question"])
+                .chain(of_kind(&["Page"]))
+        };
+        let text = |key: &str| works().find_map(|work| text(&work[key]));
+        let has = |suffixes| of_kind(suffixes).next().is_some();
+        Self {
+            headline: text("headline"),
+            description: text("description"),
+            author: works()
+                .find(|work| !work["author"].is_null())
+                .and_then(|work| names(&work["author"], &things)),
+            published: text("datePublished").or_else(|| text("dateCreated")),
+            site_name: of_kind(&["WebSite"]).find_map(|site| self::text(&site["name"])),
+            body: works().find_map(|work| work["articleBody"].as_str()).map(str::to_owned),
+            is_discussion: has(&["DiscussionForumPosting", "QAPage"]),
+            is_article: has(&["Article", "BlogPosting", "Recipe"]),
+            is_product: has(&["Product", "ProductGroup"]),
+            is_list: has(&["CollectionPage", "ItemList"]),
+        }
+    }
+}
+
+/// JSON-LD allows a list wherever it allows one value.
+fn each(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(values) => values,
+        Value::Null => &[],
+        _ => std::slice::from_ref(value),
+    }
+}
+
+fn is_a(thing: &Value, suffixes: &[&str]) -> bool {
+    let mut kinds = each(&thing["@type"]).iter().filter_map(Value::as_str);
+    kinds.any(|kind| suffixes.iter().any(|suffix| kind.ends_with(suffix)))
+}
+
+fn text(value: &Value) -> Option<String> {
+    let text = each(value).first()?.as_str()?;
+    Some(one_line(&super::without_markup(text))).filter(|text| !text.is_empty())
+}
+
+/// An author is a name, a person, or a reference to a person elsewhere in the graph.
+fn names(authors: &Value, things: &[&Value]) -> Option<String> {
+    const MAX_AUTHORS: usize = 20;
+    let name = |author: &Value| {
+        let referred = || {
+            things.iter().find(|thing| !author["@id"].is_null() && thing["@id"] == author["@id"])
+        };
+        text(author).or_else(|| text(&author["name"])).or_else(|| text(&referred()?["name"]))
+    };
+    let names: Vec<_> = each(authors).iter().take(MAX_AUTHORS).filter_map(name).collect();
+    (!names.is_empty()).then(|| names.join(", "))
+}

@@ -1,0 +1,174 @@
+//! Tells a page from what only stands in for one: a bot check, or a shell that scripts would fill.
+
+use super::{
+    dom::{Attr, Holds, Node, Reason, Tag},
+    metadata::Head,
+    text::{letters, mentions},
+};
+use crate::base::{Code, Error};
+
+/// A page with more text than this is a page, whatever it speaks of.
+const MAX_CHECK_SIZE: u32 = 1500;
+const MAX_SHELL_SIZE: u32 = 200;
+
+/// The whole titles of bot checks and of error pages from CDNs, as letters only.
+const CHECK_TITLES: [&str; 17] = [
+    "justamoment",
+    "attentionrequiredcloudflare",
+    "pleasewaitcloudflare",
+    "ddosguard",
+    "pardonourinterruption",
+    "accesstothispagehasbeendenied",
+    "vercelsecuritycheckpoint",
+    "makingsureyourenotabot",
+    "errortherequestcouldnotbesatisfied",
+    "robotorhuman",
+    "robotcheck",
+    "areyouarobot",
+    "humanverification",
+    "botverification",
+    "checkingyourbrowser",
+    "clientchallenge",
+    "sucuriwebsitefirewallaccessdenied",
+];
+/// What only the interstitial itself loads. Ordinary pages of a guarded site have other scripts.
+const CHECK_MARKUP: [&str; 10] = [
+    "_cf_chl_opt",
+    "cf-browser-verification",
+    "id=\"cf-error-details\"",
+    "captcha-delivery.com",
+    "id=\"px-captcha\"",
+    "Incapsula incident ID",
+    "AwsWafIntegration.checkForceRefresh",
+    "anubis_challenge",
+    "errors.edgesuite.net",
+    "sucuri_cloudproxy_js",
+];
+const CHECK_PHRASES: [&str; 8] = [
+    "verify you are human",
+    "verifying you are human",
+    "verify that you are human",
+    "checking your browser before",
+    "enable javascript and cookies to continue",
+    "unusual traffic from your computer",
+    "checking if the site connection is secure",
+    "you don't have permission to access \"http",
+];
+const MOUNT_POINTS: [&str; 13] = [
+    "root",
+    "app",
+    "__next",
+    "__nuxt",
+    "___gatsby",
+    "svelte",
+    "q-app",
+    "main-app",
+    "react-root",
+    "application",
+    "app-root",
+    "swagger-ui",
+    "redoc",
+];
+
+/// Call this once hidden text has been dropped, and before content is selected.
+pub fn find(html: &str, body: Node, head: &Head, subject: &str) -> Option<Error> {
+    let texts = body
+        .walk(|node| is_read(node) && !node.tag().is_mute())
+        .filter(|node| node.tag() == Tag::Text);
+    let mut size = 0;
+    if texts.into_iter().any(|text| {
+        size += text.size();
+        size > MAX_CHECK_SIZE
+    }) {
+        return None;
+    }
+    if is_bot_check(html, body, head) {
+        let message = format!(
+            "{subject} answered with a bot check or its network's error page, not with the page. \
+             Try again later, or pass the cookies of a browser session with --cookie."
+        );
+        return Some(Error::new(Code::Blocked, message));
+    }
+    (size <= MAX_SHELL_SIZE && is_shell(body, head)).then(|| {
+        let message = format!(
+            "{subject} is empty until its scripts run. Try --render always, which needs Chrome."
+        );
+        Error::new(Code::NeedsJavascript, message)
+    })
+}
+
+fn is_read(node: Node) -> bool {
+    node.dropped().is_none_or(|reason| reason == Reason::Removed)
+        && !matches!(node.tag(), Tag::Nav | Tag::Footer)
+}
+
+fn is_bot_check(html: &str, body: Node, head: &Head) -> bool {
+    const FEW_LINKS: usize = 8;
+    // An article about bot checks sits in a site with links, or quotes them as code.
+    let is_bare = !body.holds(Holds::PRE | Holds::ARTICLE)
+        && body.descendants().filter(|node| node.tag() == Tag::A).count() <= FEW_LINKS;
+    if !is_bare {
+        return false;
+    }
+    let text = body.text_where(usize::MAX, |_| true);
+    let is_in_markup =
+        |mark: &&str| html.contains(mark) && (mark.contains([' ', '.']) || !text.contains(mark));
+    let is_brief = body.size() < MAX_CHECK_SIZE / 3;
+    let signs =
+        [CHECK_TITLES.contains(&letters(&head.title).as_str()), mentions(&text, &CHECK_PHRASES)];
+    CHECK_MARKUP.iter().any(is_in_markup)
+        || signs == [true, true]
+        || (is_brief
+            && signs.contains(&true)
+            && (head.has_scripts || !body.holds(Holds::LINK))
+            && !body.holds(Holds::MAIN))
+}
+
+fn is_shell(body: Node, head: &Head) -> bool {
+    const PLACEHOLDER: u32 = 40;
+    if head.refresh().is_some() || !head.frames.is_empty() {
+        return false;
+    }
+    let text = body.text_where(usize::MAX, |node| is_read(node) && node.tag() != Tag::Header);
+    let is_blank = text.is_empty()
+        && !body.kept().any(|node| {
+            matches!(node.tag(), Tag::Img | Tag::A)
+                && !node.parent().is_some_and(|parent| parent.tag() == Tag::Noscript)
+        });
+    // A page that was saved without its scripts still has the empty elements that they would fill.
+    if !head.has_scripts {
+        return is_blank
+            && body.size() == 0
+            && body.descendants().any(|node| node.tag() == Tag::Div || node.name().contains('-'));
+    }
+    let is_waiting =
+        text.len() as u32 <= PLACEHOLDER && mentions(&text, &["loading", "please wait", "加载"]);
+    let asks_for_scripts = mentions(
+        &text,
+        &[
+            "enable javascript",
+            "requires javascript",
+            "javascript is required",
+            "javascript is disabled",
+            "javascript enabled",
+        ],
+    );
+    let has_notice = body.descendants().any(|node| node.dropped() == Some(Reason::ScriptNotice));
+    let is_empty_mount = |node: Node| {
+        node.size() <= PLACEHOLDER
+            && !node.holds(Holds::HEADING | Holds::PARAGRAPH)
+            && MOUNT_POINTS.contains(&node.attr(Attr::Id).unwrap_or(node.name()))
+    };
+    let has_own_content = body.kept().any(|node| {
+        matches!(node.tag(), Tag::P | Tag::Pre | Tag::Li | Tag::Td)
+            && node.prose_size() > 0
+            && !node.ancestors().take(8).any(|above| !is_read(above))
+    });
+
+    (is_blank && !body.descendants().any(|node| matches!(node.tag(), Tag::Video | Tag::Audio)))
+        || (is_waiting && !(has_own_content && body.holds(Holds::HEADING)))
+        || (asks_for_scripts && !body.holds(Holds::PRE))
+        || (!has_own_content
+            && (body.descendants().any(is_empty_mount)
+                || has_notice && text.len() as u32 <= PLACEHOLDER))
+}

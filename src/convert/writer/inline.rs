@@ -1,0 +1,122 @@
+//! Links, emphasis and the other elements that stay within a line.
+
+use super::{
+    Writer,
+    emphasis::Emphasis,
+    escape::destination,
+    output::{Gap, Mark, OneLine},
+};
+use crate::convert::dom::{Attr, Holds, Node, Tag};
+
+impl Writer<'_, '_> {
+    pub(super) fn marked(&mut self, node: Node, mark: Mark) {
+        let is_open = self.out.open_mark(mark);
+        self.children(node);
+        if is_open {
+            self.out.close_mark();
+        }
+    }
+
+    pub(super) fn emphasis(&mut self, node: Node, kind: Emphasis) {
+        let is_redundant = kind == Emphasis::Bold && self.out.one_line == Some(OneLine::Heading);
+        if is_redundant || node.size() == 0 {
+            self.children(node);
+        } else {
+            self.marked(node, Mark::Emphasis(kind));
+        }
+    }
+
+    /// A subscript or superscript.
+    pub(super) fn script(&mut self, node: Node) {
+        if self.footnotes.has_reference_within(node) {
+            self.children(node);
+        } else {
+            self.marked(node, Mark::Html(node.tag().into()));
+        }
+    }
+
+    pub(super) fn quotation(&mut self, node: Node) {
+        self.out.text("“");
+        self.children(node);
+        self.out.text("”");
+    }
+
+    pub(super) fn link_destination(&mut self, link: Node) -> Option<String> {
+        let href = link.filled(Attr::Href).filter(|href| self.style.links && *href != "#")?;
+        // A heading that links to itself, or back to the contents, is only a heading.
+        if href.starts_with('#') && self.out.one_line == Some(OneLine::Heading) {
+            return None;
+        }
+        self.resolver.absolute(href).map(destination)
+    }
+
+    pub(super) fn link(&mut self, node: Node) {
+        if let Some(address) = protected_email(node) {
+            return self.out.text(&address);
+        }
+        match self.link_destination(node) {
+            Some(_)
+                if node.holds(Holds::HEADING)
+                    && node.filled(Attr::Href).is_some_and(|href| href.starts_with('#')) =>
+            {
+                self.children(node);
+            }
+            Some(destination) if node.holds(Holds::HEADING) && self.out.one_line.is_none() => {
+                self.card_link = Some(destination);
+                self.children(node);
+                self.card_link = None;
+            }
+            Some(destination) => self.marked(node, Mark::Link(destination)),
+            None => self.children(node),
+        }
+        self.part_from_next(node);
+    }
+
+    /// An element with no meaning of its own in Markdown.
+    pub(super) fn other(&mut self, node: Node) {
+        if let Some(address) = protected_email(node) {
+            return self.out.text(&address);
+        }
+        if node.has(Attr::VideoId) {
+            return self.embed(node);
+        }
+        let gap = match node.tag() {
+            Tag::Button | Tag::Label => Gap::Space,
+            Tag::Span if node.attr_is(Attr::DisplayAs, "p") || node.has_class("block") => {
+                Gap::Block
+            }
+            _ => Gap::None,
+        };
+        self.out.gap(gap);
+        self.children(node);
+        self.out.gap(gap);
+        if matches!(node.tag(), Tag::Span | Tag::Time)
+            && node.parent().is_some_and(is_laid_out_in_a_row)
+        {
+            self.out.gap(Gap::Space);
+        }
+    }
+
+    /// Links that touch in the source are kept apart by a style sheet, as tags and menus are.
+    fn part_from_next(&mut self, link: Node) {
+        let is_wordy_link = |node: Node| node.tag() == Tag::A && node.size() > 1;
+        if is_wordy_link(link) && link.following_siblings().next().is_some_and(is_wordy_link) {
+            self.out.gap(Gap::Space);
+        }
+    }
+}
+
+fn is_laid_out_in_a_row(node: Node) -> bool {
+    const MAX_CLASSES: usize = 16;
+    node.classes()
+        .take(MAX_CLASSES)
+        .any(|class| matches!(class, "flex" | "inline-flex" | "d-flex" | "grid"))
+}
+
+/// Cloudflare replaces whatever looks like an address, `package@1.2` too, for a script to restore.
+/// The first byte is a key, and the others are combined with it by exclusive or.
+pub(super) fn protected_email(node: Node) -> Option<String> {
+    let bytes = hex::decode(node.attr(Attr::ProtectedEmail)?).ok()?;
+    let (key, address) = bytes.split_first()?;
+    String::from_utf8(address.iter().map(|byte| byte ^ key).collect()).ok()
+}

@@ -1,0 +1,55 @@
+//! A page's links, filtered.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Input;
+use crate::{
+    base::{Code, Result},
+    convert::{ExtractOptions, Link, LinkType},
+    fetch::{Access, FetchOptions, ReadOptions, RenderOptions},
+};
+
+/// The options of `links`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LinksOptions {
+    /// Only links within the page's site.
+    pub internal: bool,
+    /// Only links to other sites.
+    pub external: bool,
+    /// Only links whose title or address holds this text, in any letter case.
+    #[schemars(title = "text")]
+    pub r#match: Option<String>,
+    /// Only links in the elements that match this CSS selector.
+    #[schemars(title = "css")]
+    pub select: Option<String>,
+    /// No links from the elements that match this CSS selector.
+    #[schemars(title = "css")]
+    pub remove: Option<String>,
+    #[serde(flatten)]
+    pub render: RenderOptions,
+    #[serde(flatten)]
+    pub fetch: FetchOptions,
+}
+
+pub async fn links(input: Input, options: LinksOptions, access: Access) -> Result<Vec<Link>> {
+    let LinksOptions { internal, external, r#match, select, remove, render, fetch } = options;
+    let extract =
+        ExtractOptions { select, remove, narrows_links: true, ..ExtractOptions::default() };
+    let extraction = super::read(input, &ReadOptions { extract, render, fetch }, access).await?;
+    let mut links = extraction.page.links;
+    // A shell's menu is often all there, while a bot check's links are never the page's.
+    if let Some(obstacle) =
+        extraction.obstacle.filter(|error| error.code == Code::Blocked || links.is_empty())
+    {
+        return Err(obstacle);
+    }
+    let wanted = r#match.unwrap_or_default().to_lowercase();
+    links.retain(|link| {
+        let is_of_kind = internal == external || internal == (link.kind == LinkType::Internal);
+        is_of_kind
+            && [&link.title, &link.url].iter().any(|text| text.to_lowercase().contains(&wanted))
+    });
+    Ok(links)
+}

@@ -1,0 +1,113 @@
+//! Many named pages at once.
+
+use std::{collections::HashMap, num::NonZeroU16, sync::Arc};
+
+use futures_util::{StreamExt, stream};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+use tokio::sync::Semaphore;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{Input, PageOptions, Reading, Session, narrow};
+use crate::{
+    base::{Code, Error, Job, Result},
+    fetch::{Access, Delay},
+    url::{Address, site_host},
+};
+
+/// How far past an unfinished page the work may run. It bounds both memory and connections.
+const PAGES_AHEAD: usize = 64;
+
+/// The options of `extractMany`.
+#[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ManyOptions {
+    #[serde(flatten)]
+    pub page: PageOptions,
+    /// The least gap between request starts to one host. "auto" follows what the host can take.
+    #[schemars(title = "ms")]
+    pub delay: Delay,
+    /// How many requests to one host may be open at once.
+    #[default(NonZeroU16::new(8).unwrap())]
+    pub concurrency: NonZeroU16,
+}
+
+/// One of many pages. `success` tells which kind.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(rename = "ExtractOutcome")]
+pub enum Outcome {
+    Succeeded {
+        #[schemars(extend("const" = true))]
+        success: bool,
+        #[serde(flatten)]
+        page: Box<Reading>,
+    },
+    Failed {
+        #[schemars(extend("const" = false))]
+        success: bool,
+        /// The address that was asked for.
+        url: String,
+        /// The cause, and what to try.
+        error: String,
+        /// The cause, for programs.
+        code: Code,
+    },
+}
+
+/// Emits an `Outcome` for each input, in their order.
+pub async fn extract_many(
+    inputs: Vec<Input>,
+    options: ManyOptions,
+    access: Access,
+    job: &Job,
+) -> Result<()> {
+    let ManyOptions { page: PageOptions { part, read }, delay, concurrency } = options;
+    part.check()?;
+    let shared = Arc::new((Session::new(&read, delay, access)?, part));
+    let concurrency = usize::from(concurrency.get());
+    let mut hosts = HashMap::new();
+    let tasks = stream::iter(inputs).map(|input| {
+        let (url, host) = identify(&input);
+        let slots =
+            Arc::clone(hosts.entry(host).or_insert_with(|| Arc::new(Semaphore::new(concurrency))));
+        let shared = shared.clone();
+        // Each is a task of its own, so that a slow reader cannot make a request time out.
+        AbortOnDropHandle::new(tokio::spawn(async move {
+            let (session, part) = &*shared;
+            let _slot = slots.acquire().await;
+            match async { narrow(session.read(input).await?, part).await }.await {
+                Ok(page) => Outcome::Succeeded { success: true, page: page.into() },
+                Err(Error { code, message, .. }) => {
+                    Outcome::Failed { success: false, url, error: message, code }
+                }
+            }
+        }))
+    });
+    let mut outcomes = tasks.buffered(PAGES_AHEAD.max(concurrency));
+    while let Some(outcome) = outcomes.next().await {
+        job.emit(&outcome?).await;
+    }
+    Ok(())
+}
+
+/// What to call an input, without any login that it holds, and the host that it will load.
+fn identify(input: &Input) -> (String, Option<(String, Option<u16>)>) {
+    match input {
+        Input::Address(given) => match Address::parse(given) {
+            Ok(Address { url, .. }) => {
+                (url.to_string(), Some((site_host(&url).into(), url.port())))
+            }
+            Err(_) => (given.rsplit('@').next().unwrap_or_default().into(), None),
+        },
+        Input::Bytes { url, .. } => (url.clone().unwrap_or_default(), None),
+    }
+}
+
+/// The addresses of a list that has one a line, less blank lines and `#` comments.
+pub fn addresses_in(list: &[u8]) -> Vec<String> {
+    let text = encoding_rs::UTF_8.decode(list).0;
+    let lines = text.split(['\n', '\r']).map(str::trim);
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect()
+}

@@ -1,0 +1,6 @@
+//! The commands. Each makes a plan for the crawler, and chooses what to write.
+
+pub mod crawl;
+pub mod extract;
+pub mod okf;
+pub mod sync;

@@ -1,0 +1,70 @@
+//! The little of a page that must be known before any concept can be written.
+
+use foldhash::HashMap;
+use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::chrome::{self, Edges};
+use crate::{
+    corpus::Content,
+    markdown::{self, Heading},
+};
+
+/// How many headings are kept to describe and tag the page by.
+const TOPICS: usize = 12;
+
+pub struct Sketch {
+    pub url: Url,
+    /// Its key in the cache. `None` for a concept that the cache lacks, which is read from its file.
+    pub source: Option<String>,
+    pub hash: String,
+    pub edges: Edges,
+    /// The text of its first headings, less the title.
+    pub topics: Vec<String>,
+    /// Digests of its own description and keywords, which some sites repeat on every page.
+    pub blurbs: [u64; 2],
+    slugs: Vec<Box<str>>,
+    /// From the digest of a fragment to the heading that it falls under.
+    fragments: HashMap<u64, u32>,
+}
+
+impl Sketch {
+    pub fn of(url: Url, source: Option<String>, content: &Content) -> Self {
+        let markdown = &content.page.markdown;
+        let headings = markdown::headings(markdown);
+        let by_slug = headings.iter().map(|heading| digest(&heading.slug)).zip(0..);
+        // Reversed, since the first of two equal ids is the one that a browser finds.
+        let by_id = content.anchors.iter().rev().filter_map(|anchor| {
+            let after = headings.partition_point(|heading| heading.offset <= anchor.offset);
+            Some((digest(&anchor.id), after.checked_sub(1)? as u32))
+        });
+        let is_topic =
+            |heading: &&Heading| matches!(heading.level, 2 | 3) && heading.text.len() < 100;
+        let description = content.page.description.as_deref().unwrap_or_default();
+        Self {
+            url,
+            source,
+            hash: content.page.content_hash.clone(),
+            edges: chrome::edges(markdown, &headings),
+            topics: headings
+                .iter()
+                .filter(is_topic)
+                .take(TOPICS)
+                .map(|heading| heading.text.clone())
+                .collect(),
+            blurbs: [digest(description), digest(&content.keywords.join(","))],
+            fragments: by_slug.chain(by_id).collect(),
+            slugs: headings.into_iter().map(|heading| heading.slug.into()).collect(),
+        }
+    }
+
+    /// The slug of the heading that an HTML id, or a slug, leads to.
+    pub fn slug_for(&self, fragment: &str) -> Option<&str> {
+        let slug = &*self.slugs[*self.fragments.get(&digest(fragment))? as usize];
+        Some(slug).filter(|slug| !slug.is_empty())
+    }
+}
+
+fn digest(text: &str) -> u64 {
+    xxh3_64(text.as_bytes())
+}

@@ -1,0 +1,72 @@
+//! Bindings for single pages.
+
+use napi::bindgen_prelude::{Buffer, Either};
+use napi_derive::napi;
+
+use super::{
+    catalog::Catalog,
+    job::{Grant, JobHandle},
+};
+use crate::{
+    base::options,
+    jobs::extract::{self, Input, LinksOptions, ManyOptions, Outcome, PageOptions, Reading},
+};
+
+pub fn describe(catalog: &mut Catalog) {
+    catalog.options::<PageOptions>("ExtractOptions");
+    catalog.options::<ManyOptions>("ExtractManyOptions");
+    catalog.result::<Reading>();
+    catalog.result::<Outcome>();
+    catalog.options::<LinksOptions>("LinksOptions");
+}
+
+/// A file or standard input, which only the CLI reads.
+#[napi(object)]
+pub struct LocalDocument {
+    pub bytes: Buffer,
+    pub content_type: Option<String>,
+    pub url: Option<String>,
+}
+
+fn to_input(input: Either<String, LocalDocument>) -> Input {
+    match input {
+        Either::A(address) => Input::Address(address),
+        Either::B(LocalDocument { bytes, content_type, url }) => {
+            Input::Bytes { bytes: bytes.into(), content_type, url }
+        }
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn extract(input: Either<String, LocalDocument>, options: String, grant: Grant) -> JobHandle {
+    let input = to_input(input);
+    JobHandle::start(grant, |job, access| async move {
+        job.unless_stopped(extract::extract(input, options::read(&options)?, access)).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn extract_many(
+    inputs: Vec<Either<String, LocalDocument>>,
+    options: String,
+    grant: Grant,
+) -> JobHandle {
+    let inputs = inputs.into_iter().map(to_input).collect();
+    JobHandle::start(grant, |job, access| async move {
+        job.unless_stopped(extract::extract_many(inputs, options::read(&options)?, access, &job))
+            .await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn addresses_in(list: &[u8]) -> Vec<String> {
+    extract::addresses_in(list)
+}
+
+#[napi(catch_unwind)]
+pub fn links(input: Either<String, LocalDocument>, options: String, grant: Grant) -> JobHandle {
+    let input = to_input(input);
+    JobHandle::start(grant, |job, access| async move {
+        job.unless_stopped(extract::links(input, options::read(&options)?, access)).await
+    })
+}

@@ -1,0 +1,68 @@
+//! The binding for `extractHtml`, the one call that runs on its caller's thread.
+
+use napi::bindgen_prelude::{Either, Latin1String, Utf16String};
+use napi_derive::napi;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::catalog::Catalog;
+use crate::{
+    base::{options, to_json},
+    convert::{ExtractOptions, Extractor, Link, LinkType, Page, Source},
+    url::Address,
+};
+
+pub fn describe(catalog: &mut Catalog) {
+    catalog.options::<HtmlOptions>("ExtractHtmlOptions");
+    catalog.result::<Page>();
+}
+
+/// The options of `extractHtml`.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct HtmlOptions {
+    /// The page's address. Without it, relative links stay as they are.
+    url: Option<String>,
+    #[serde(flatten)]
+    extract: ExtractOptions,
+}
+
+/// Returns the page as JSON less its two long parts, which cross several times faster as plain
+/// strings: the Markdown, and three lines for each link.
+#[napi(catch_unwind)]
+pub fn extract_html(html: Either<String, &[u8]>, options: String) -> napi::Result<Vec<Text>> {
+    let options: HtmlOptions = options::read(&options)?;
+    let url = options.url.as_deref().map(Address::parse).transpose()?.map(|address| address.url);
+    let (bytes, content_type) = match &html {
+        // A string has been decoded already, whatever its `<meta>` says.
+        Either::A(text) => (text.as_bytes(), Some("text/html; charset=utf-8")),
+        Either::B(bytes) => (*bytes, None),
+    };
+    let source = Source { bytes, url: url.as_ref(), content_type };
+    let extraction = Extractor::new(&options.extract)?.extract(source)?;
+    let mut page = extraction.obstacle.map_or(Ok(extraction.page), Err)?;
+    let markdown = std::mem::take(&mut page.markdown);
+    let mut links = String::with_capacity(page.links.len() * 128);
+    for Link { title, url, kind } in std::mem::take(&mut page.links) {
+        links.extend([
+            title.as_str(),
+            "\n",
+            &url,
+            if kind == LinkType::Internal { "\n\n" } else { "\nexternal\n" },
+        ]);
+    }
+    Ok([to_json(&page), markdown, links].map(text).into())
+}
+
+type Text = Either<Latin1String, Utf16String>;
+
+/// V8 copies a string in either of its own encodings, and is slow to decode UTF-8.
+fn text(text: String) -> Text {
+    if text.is_ascii() {
+        return Either::A(text.into());
+    }
+    let mut units = vec![0; text.len()];
+    let length = encoding_rs::mem::convert_str_to_utf16(&text, &mut units);
+    units.truncate(length);
+    Either::B(units.into())
+}

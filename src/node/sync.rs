@@ -1,0 +1,140 @@
+//! Bindings for change tracking, its HTTP API and its queue.
+
+use std::sync::Arc;
+
+use napi::bindgen_prelude::Buffer;
+use napi_derive::napi;
+
+use super::{
+    catalog::Catalog,
+    job::{Grant, JobHandle},
+};
+use crate::{
+    base::{Job, Result, blocking, options},
+    corpus::history::{Pruned, Run},
+    jobs::sync::{
+        self, Manifest, WorkerOptions,
+        export::{self, ChunkChange, Layout, Pieces, Record},
+    },
+    server,
+};
+
+pub fn describe(catalog: &mut Catalog) {
+    catalog.options::<sync::SyncOptions>("SyncOptions");
+    catalog.options::<server::ServeOptions>("ServeOptions");
+    catalog.options::<export::ExportOptions>("ExportOptions");
+    catalog.options::<export::DiffOptions>("DiffOptions");
+    catalog.options::<sync::RunsOptions>("RunsOptions");
+    catalog.options::<sync::PruneOptions>("PruneOptions");
+    catalog.options::<WorkerOptions>("WorkerOptions");
+    catalog.result::<Manifest>();
+    catalog.result::<Run>();
+    catalog.result::<Record>();
+    catalog.result::<ChunkChange>();
+    catalog.result::<Pruned>();
+}
+
+/// Takes what comes back from a queue to the runs of a `sync` or a `serve`.
+#[napi]
+#[derive(Default)]
+pub struct Relay(Arc<sync::Relay>);
+
+#[napi]
+impl Relay {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi]
+    pub async fn deliver(&self, run_id: String, report: String) -> napi::Result<bool> {
+        Ok(self.0.deliver(&run_id, &report).await?)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn give_up(&self, run_id: String, unit: u32, message: String) {
+        self.0.give_up(&run_id, unit as usize, message);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn abort(&self, run_id: String, message: String) {
+        self.0.abort(&run_id, message);
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn sync(manifest: Buffer, relay: &Relay, options: String, grant: Grant) -> JobHandle {
+    let (manifest, relay) = (manifest.to_vec(), relay.0.clone());
+    JobHandle::start(grant, |job, access| async move {
+        let options = options::read(&options)?;
+        sync::sync(Manifest::read(&manifest)?, options, relay, access, &job).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn serve(relay: &Relay, options: String, grant: Grant) -> JobHandle {
+    let relay = relay.0.clone();
+    JobHandle::start(grant, |job, access| async move {
+        server::serve(options::read(&options)?, relay, access, job).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn work(unit: String, options: String, grant: Grant) -> JobHandle {
+    JobHandle::start(grant, |job, access| async move {
+        sync::work(&unit, options::read(&options)?, access, &job).await
+    })
+}
+
+/// The worker's concurrency, once its options have proved good.
+#[napi(catch_unwind)]
+pub fn check_worker(options: String) -> napi::Result<u16> {
+    let options: WorkerOptions = options::read(&options)?;
+    sync::check_worker(&options)?;
+    Ok(options.concurrency.get())
+}
+
+#[napi(catch_unwind)]
+pub fn export_run(
+    run_id: Option<String>,
+    as_lines: bool,
+    options: String,
+    grant: Grant,
+) -> JobHandle {
+    JobHandle::start(grant, |job, _| async move {
+        emit(export::export(run_id, options::read(&options)?, layout(as_lines)).await?, &job).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn diff_run(
+    run_id: Option<String>,
+    as_lines: bool,
+    options: String,
+    grant: Grant,
+) -> JobHandle {
+    JobHandle::start(grant, |job, _| async move {
+        emit(export::diff(run_id, options::read(&options)?, layout(as_lines)).await?, &job).await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn runs(options: String, grant: Grant) -> JobHandle {
+    JobHandle::start(grant, |_, _| blocking(move || sync::runs(&options::read(&options)?)))
+}
+
+#[napi(catch_unwind)]
+pub fn prune_runs(options: String, grant: Grant) -> JobHandle {
+    JobHandle::start(grant, |_, _| blocking(move || sync::prune(&options::read(&options)?)))
+}
+
+fn layout(as_lines: bool) -> Layout {
+    if as_lines { Layout::Jsonl } else { Layout::Json }
+}
+
+async fn emit((run, mut pieces): (Run, Pieces), job: &Job) -> Result<Run> {
+    while let Some(piece) = job.unless_stopped(pieces.next()).await? {
+        job.emit(&piece).await;
+    }
+    Ok(run)
+}

@@ -1,0 +1,234 @@
+//! Web addresses: reading what a user typed, and telling which ones belong together.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use url::{Host, Url};
+
+use crate::base::{Code, Error, Result};
+
+/// An address as a user gave it.
+#[derive(Debug, Clone)]
+pub struct Address {
+    /// The address with no user name or password, so that it is safe to print and store.
+    pub url: Url,
+    /// Whether the scheme was left out, so that https is only a guess.
+    pub bare: bool,
+    /// `user:password`, if the address held them.
+    pub login: Option<String>,
+}
+
+impl Address {
+    pub fn parse(typed: &str) -> Result<Self> {
+        let typed = typed.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let invalid = |cause: &dyn std::fmt::Display| {
+            let shown = typed.rsplit_once('@').map_or(typed, |(_, after_login)| after_login);
+            let message = format!(
+                "\"{shown}\" is not a web address: {cause}. Try one like https://example.com/docs."
+            );
+            Error::new(Code::InvalidUrl, message)
+        };
+        if typed.starts_with(['/', '.', '\\']) && !typed.starts_with("//") {
+            return Err(invalid(&"it is a path"));
+        }
+        let bare = !names_a_scheme(typed);
+        let parsed = if bare { Url::parse(&format!("https://{typed}")) } else { Url::parse(typed) };
+        let url = parsed.map_err(|cause| invalid(&cause))?;
+        if !is_web(&url) {
+            return Err(invalid(&"only http and https can be fetched"));
+        }
+        let login = (!url.username().is_empty() || url.password().is_some()).then(|| {
+            let escaped = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+            percent_encoding::percent_decode_str(&escaped).decode_utf8_lossy().into_owned()
+        });
+        Ok(Self { url: as_link(url), bare, login })
+    }
+}
+
+/// Tells `mailto:a@b.c` from `localhost:3000`, which the URL standard also reads as a scheme.
+fn names_a_scheme(typed: &str) -> bool {
+    let Some((scheme, rest)) = typed.split_once(':') else { return false };
+    let port = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let is_port = !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit());
+    !is_port && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-".contains(&byte))
+}
+
+pub fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// Whether a fragment names a page of a hash-routed application (`#/guide`, `#!/guide`).
+pub fn is_route(fragment: &str) -> bool {
+    fragment.starts_with('/') || fragment.starts_with("!/")
+}
+
+/// The address as it is fetched and reported: less its login and fragment, but for a hash route.
+pub fn as_link(mut url: Url) -> Url {
+    if let Some(fragment) = url.fragment() {
+        let route = fragment.split('#').next().filter(|route| is_route(route)).map(String::from);
+        url.set_fragment(route.as_deref());
+    }
+    if !url.username().is_empty() || url.password().is_some() {
+        // Both fail only for an address with no host, which holds no login.
+        let _ = url.set_password(None);
+        let _ = url.set_username("");
+    }
+    url
+}
+
+/// The host less `www.`.
+pub fn site_host(url: &Url) -> &str {
+    let host = url.host_str().unwrap_or_default();
+    host.strip_prefix("www.").unwrap_or(host)
+}
+
+/// Whether both have one host and port, ignoring `www.` and the scheme.
+pub fn same_site(a: &Url, b: &Url) -> bool {
+    site_host(a) == site_host(b) && a.port() == b.port()
+}
+
+/// Drops the query parameters that only say where a visitor came from. The rest keep their spelling.
+pub fn drop_tracking(url: &mut Url) {
+    let Some(query) = url.query() else { return };
+    let is_kept = |pair: &&str| !is_tracking(pair.split('=').next().unwrap_or_default());
+    let kept = query.split('&').filter(is_kept).collect::<Vec<_>>().join("&");
+    url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
+}
+
+fn is_tracking(name: &str) -> bool {
+    const NAMES: &[&str] = &[
+        "_ga",
+        "_gl",
+        "_hsenc",
+        "_hsmi",
+        "dclid",
+        "fbclid",
+        "gad_source",
+        "gbraid",
+        "gclid",
+        "gclsrc",
+        "igshid",
+        "li_fat_id",
+        "mc_cid",
+        "mc_eid",
+        "mkt_tok",
+        "msclkid",
+        "srsltid",
+        "ttclid",
+        "twclid",
+        "wbraid",
+        "yclid",
+    ];
+    let name = name.to_ascii_lowercase();
+    name.starts_with("utm_") || NAMES.contains(&name.as_str())
+}
+
+/// The host's IP address, where the address itself says it. `localhost` is loopback by RFC 6761.
+pub fn literal_ip(url: &Url) -> Option<IpAddr> {
+    match url.host()? {
+        Host::Ipv4(ip) => Some(ip.into()),
+        Host::Ipv6(ip) => Some(ip.into()),
+        Host::Domain(name) => {
+            let last_label = name.trim_end_matches('.').rsplit('.').next();
+            (last_label == Some("localhost")).then_some(Ipv4Addr::LOCALHOST.into())
+        }
+    }
+}
+
+/// Whether the public internet cannot reach this address: loopback, private, link-local and the like.
+pub fn is_private(ip: IpAddr) -> bool {
+    match ip {
+        IpAddr::V4(ip) => {
+            let reserved = matches!(
+                ip.octets(),
+                [0 | 224.., ..] | [100, 64..128, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]
+            );
+            reserved || ip.is_loopback() || ip.is_private() || ip.is_link_local()
+        }
+        IpAddr::V6(ip) => match embedded_ipv4(ip) {
+            Some(inner) => is_private(inner.into()),
+            // Only 2000::/3 is assigned for global unicast.
+            None => ip.segments()[0] & 0xe000 != 0x2000,
+        },
+    }
+}
+
+/// The IPv4 address that a mapped, NAT64 or 6to4 address leads to.
+fn embedded_ipv4(ip: Ipv6Addr) -> Option<Ipv4Addr> {
+    match ip.segments() {
+        [0, 0, 0, 0, 0, 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => Some((u32::from(high) << 16 | u32::from(low)).into()),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_addresses_as_people_type_them() {
+        for (typed, url, bare) in [
+            ("example.com", "https://example.com/", true),
+            (" Example.COM/Docs#top\r\n", "https://example.com/Docs", true),
+            ("localhost:3000/a", "https://localhost:3000/a", true),
+            ("example.com/a:b", "https://example.com/a:b", true),
+            ("[::1]:8080", "https://[::1]:8080/", true),
+            ("HTTP://example.com/#/guide", "http://example.com/#/guide", false),
+        ] {
+            let address = Address::parse(typed).unwrap();
+            assert_eq!((address.url.as_str(), address.bare), (url, bare), "{typed}");
+        }
+    }
+
+    #[test]
+    fn refuses_what_cannot_be_fetched() {
+        for typed in ["", "http://", "ftp://a.b/", "mailto:a@b.c", "no such host", "./page.html"] {
+            assert_eq!(Address::parse(typed).unwrap_err().code, Code::InvalidUrl, "{typed}");
+        }
+    }
+
+    #[test]
+    fn keeps_a_login_out_of_the_address_and_of_errors() {
+        let address = Address::parse("https://ann:p%40ss@example.com/").unwrap();
+        assert_eq!(address.url.as_str(), "https://example.com/");
+        assert_eq!(address.login.as_deref(), Some("ann:p@ss"));
+        assert!(!Address::parse("https://ann:secret@/").unwrap_err().message.contains("secret"));
+    }
+
+    #[test]
+    fn drops_only_tracking_parameters() {
+        let mut url = Url::parse("https://a.b/?utm_source=x&Page=2&q=a+b%20c&gclid=1").unwrap();
+        drop_tracking(&mut url);
+        assert_eq!(url.as_str(), "https://a.b/?Page=2&q=a+b%20c");
+    }
+
+    #[test]
+    fn knows_private_addresses_in_every_spelling() {
+        let is_private = |host: &str| {
+            super::is_private(literal_ip(&Url::parse(&format!("http://{host}")).unwrap()).unwrap())
+        };
+        for host in [
+            "127.1",
+            "2130706433",
+            "0.0.0.0",
+            "10.1.2.3",
+            "172.31.0.1",
+            "169.254.1.1",
+            "100.64.0.1",
+            "app.localhost.",
+            "[::1]",
+            "[::]",
+            "[fd00::1]",
+            "[fe80::1]",
+            "[::ffff:127.0.0.1]",
+            "[64:ff9b::10.0.0.1]",
+            "[2002:7f00:1::]",
+        ] {
+            assert!(is_private(host), "{host}");
+        }
+        for host in ["203.0.113.7", "172.32.0.1", "[2001:db8::1]", "[::ffff:203.0.113.7]"] {
+            assert!(!is_private(host), "{host}");
+        }
+    }
+}
