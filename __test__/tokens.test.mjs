@@ -38,7 +38,7 @@ ihrer Großeltern. Am Abend beschloss der Gemeinderat, die Universität um Rat z
 الربيع الدافئ، وتذكر آخرون حكايات أجدادهم. وفي المساء قرر المجلس أن يطلب المساعدة من الجامعة وأن يسجل درجة حرارة الماء كل يوم.`,
   Hindi: `जब पहली नावें लौटीं तो बंदरगाह शांत था, और कोई नहीं बता सका कि इस साल मछलियाँ इतनी कम क्यों मिलीं। कुछ लोगों ने गर्म मौसम को
 कारण बताया, और कुछ को अपने दादा की कहानियाँ याद आईं। शाम को परिषद ने विश्वविद्यालय से सलाह लेने का निर्णय किया।`,
-  Rust: source('src/markdown/seams.rs'),
+  Rust: source('src/markdown/split_points.rs'),
   TypeScript: source('npm/mcp/server.ts'),
   JSON: source('package.json'),
   links: lines(

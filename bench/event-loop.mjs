@@ -4,9 +4,9 @@ import { measure } from './support/measure.mjs'
 import { debianSite, generatedSite } from './support/sites.mjs'
 import { duration, table } from './support/table.mjs'
 
-const LONGEST_HOLD = 20
+const MAX_HOLD = 20
 /** How much memory may grow after the first third of the calls, by when the heap has found its size. */
-const MOST_GROWTH = 1.1
+const MAX_GROWTH = 1.1
 
 /** V8 enlarges its young generation in steps as a program runs, which would pass for a leak. */
 const FIXED_NURSERY = ['--min-semi-space-size=16', '--max-semi-space-size=16']
@@ -49,5 +49,5 @@ export default async function () {
   ])
   small.close()
   python.close()
-  return bursts.every(({ wall }) => wall < LONGEST_HOLD) && megabytes[9] < megabytes[2] * MOST_GROWTH
+  return bursts.every(({ wall }) => wall < MAX_HOLD) && megabytes[9] < megabytes[2] * MAX_GROWTH
 }

@@ -4,9 +4,9 @@ import { hardInputs } from './fuzz/hard-inputs.mjs'
 import { best, timed } from './support/measure.mjs'
 import { duration, table } from './support/table.mjs'
 
-const LONGEST_MS = 2000
+const MAX_MS = 2000
 /** For ten times the input. It leaves room for a cache that the smaller one fits in. */
-const MOST_GROWTH = 25
+const MAX_GROWTH = 25
 
 export default async function () {
   const results = []
@@ -23,5 +23,5 @@ export default async function () {
       'Times that of 10,000': growth.toFixed(1),
     })),
   )
-  return results.every(({ ms, growth }) => ms < LONGEST_MS && growth < MOST_GROWTH)
+  return results.every(({ ms, growth }) => ms < MAX_MS && growth < MAX_GROWTH)
 }

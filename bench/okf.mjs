@@ -8,9 +8,9 @@ import { bin, measure, scratch } from './support/measure.mjs'
 import { debianSite, generatedSite } from './support/sites.mjs'
 import { duration, table } from './support/table.mjs'
 
-const MOST_TIMES_A_CRAWL = 1.5
+const MAX_TIMES_A_CRAWL = 1.5
 /** Thirty frames a second. */
-const LONGEST_FRAME_MS = 34
+const MAX_FRAME_MS = 34
 
 const run = (command, url, output) =>
   measure([bin, command, url, '-o', output, '--delay', '0'], { cwd: output })
@@ -85,5 +85,5 @@ export default async function () {
       '95th percentile': duration(slow),
     },
   ])
-  return python.ratio <= MOST_TIMES_A_CRAWL && median <= LONGEST_FRAME_MS
+  return python.ratio <= MAX_TIMES_A_CRAWL && median <= MAX_FRAME_MS
 }

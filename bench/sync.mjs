@@ -7,8 +7,8 @@ import { duration, table } from './support/table.mjs'
 
 const PAGES = 10_000
 const COPIES = 10
-const LEAST_GAIN = 3
-const MOST_MEGABYTES = 250
+const MIN_GAIN = 3
+const MAX_MEGABYTES = 250
 
 export default async function () {
   const site = await generatedSite(PAGES)
@@ -68,11 +68,11 @@ async function resync(sources) {
       '10,000 pages': name,
       'First run': duration(first.ms),
       Unchanged: duration(again.ms),
-      [`Times faster (target ${LEAST_GAIN})`]: gain.toFixed(1),
+      [`Times faster (target ${MIN_GAIN})`]: gain.toFixed(1),
       'Peak memory': `${Math.round(Math.max(first.megabytes, again.megabytes))} MB`,
     })),
   )
-  return rows.every(({ gain }) => gain >= LEAST_GAIN)
+  return rows.every(({ gain }) => gain >= MIN_GAIN)
 }
 
 async function exportAll(sources) {
@@ -84,8 +84,8 @@ async function exportAll(sources) {
     Object.entries(measured).map(([command, { ms, megabytes }]) => ({
       '100,000 records': command,
       Time: duration(ms),
-      [`Peak memory (exports: target ${MOST_MEGABYTES} MB)`]: `${Math.round(megabytes)} MB`,
+      [`Peak memory (exports: target ${MAX_MEGABYTES} MB)`]: `${Math.round(megabytes)} MB`,
     })),
   )
-  return commands.every((command) => measured[command].megabytes < MOST_MEGABYTES)
+  return commands.every((command) => measured[command].megabytes < MAX_MEGABYTES)
 }

@@ -51,7 +51,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let content_type = Some("text/html; charset=utf-8");
             let source = Source { bytes: html.as_bytes(), url: url.as_ref(), content_type };
             // `extractHtml` throws for a shell or a bot check, which scores as no text.
-            let done = extractor.extract(source).ok().filter(|done| done.obstacle.is_none());
+            let done = extractor.extract(source).ok().filter(|done| done.interstitial.is_none());
             json!(done.map(|done| done.page.markdown).unwrap_or_default())
         };
         writeln!(out, "{answer}")?;

@@ -5,7 +5,7 @@ import type { Browser } from 'playwright-core'
 import { openBrowser } from './launch.js'
 
 /** A tab spends about half its time waiting. */
-export const MOST_TABS = Math.min(8, Math.max(4, 2 * availableParallelism()))
+export const MAX_TABS = Math.min(8, Math.max(4, 2 * availableParallelism()))
 
 const open = new Map<string | null, SharedBrowser>()
 
@@ -41,9 +41,9 @@ export class SharedBrowser {
     return this.browser
   }
 
-  /** Runs `work` once fewer than `MOST_TABS` others are running. */
+  /** Runs `work` once fewer than `MAX_TABS` others are running. */
   async inTurn<T>(work: () => Promise<T>): Promise<T> {
-    if (this.busyTabs < MOST_TABS) this.busyTabs++
+    if (this.busyTabs < MAX_TABS) this.busyTabs++
     else await new Promise<void>((resolve) => this.waiting.push(resolve))
     try {
       return await work()

@@ -3,7 +3,7 @@
 // been read here, so Rust never runs far ahead of JavaScript.
 import { onAbort } from './abort.js'
 
-const MOST_OPEN = 32
+const MAX_OPEN = 32
 
 interface Crowd {
   open: number
@@ -26,12 +26,12 @@ export async function inCrowd<T>(
   const origin = originOf(address)
   const crowd = crowds.get(origin) ?? { open: 0, waiting: new Set() }
   crowds.set(origin, crowd)
-  if (crowd.open < MOST_OPEN || signal?.aborted) crowd.open++
+  if (crowd.open < MAX_OPEN || signal?.aborted) crowd.open++
   else await place(crowd, signal)
   try {
     return await call()
   } finally {
-    if (--crowd.open < MOST_OPEN) crowd.waiting.values().next().value?.()
+    if (--crowd.open < MAX_OPEN) crowd.waiting.values().next().value?.()
     if (crowd.open === 0) crowds.delete(origin)
   }
 }

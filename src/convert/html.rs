@@ -5,9 +5,9 @@ use url::Url;
 use super::{
     Extraction, Extractor, Page, Source, content,
     dom::{Document, MAX_NODES, Node, Reason},
+    interstitial,
     links::{self, Resolver},
     metadata::{self, Head, JsonLd},
-    obstacle,
     writer::Writer,
 };
 use crate::{
@@ -37,8 +37,8 @@ impl Extractor {
         let stand_in =
             json_ld.body.as_deref().filter(|text| self.select.is_none() && is_thin(body, text));
         let stand_in = stand_in.map(|text| parse(&as_html(text), false, source)).transpose()?;
-        let obstacle =
-            obstacle::find(html, body, &head, source.subject()).filter(|_| stand_in.is_none());
+        let interstitial =
+            interstitial::find(html, body, &head, source.subject()).filter(|_| stand_in.is_none());
         let refresh =
             head.refresh().and_then(|href| resolver.url(href)).filter(|target| Some(target) != url);
         match &selected {
@@ -47,7 +47,9 @@ impl Extractor {
             None => content::select(body, &head, &json_ld, url, self.model),
         }
         let roots = selected.unwrap_or_else(|| vec![document.root()]);
-        if let (Some(selector), [], None, None) = (&self.select, &roots[..], &obstacle, &refresh) {
+        if let (Some(selector), [], None, None) =
+            (&self.select, &roots[..], &interstitial, &refresh)
+        {
             let message = format!(
                 "Nothing in {} matches the selector {:?}. Check it against the page's HTML, or leave it out.",
                 source.subject(),
@@ -81,7 +83,7 @@ impl Extractor {
         page.title = title.text;
         Ok(Extraction {
             page,
-            obstacle,
+            interstitial,
             refresh,
             feeds,
             frames,

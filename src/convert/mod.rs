@@ -4,9 +4,9 @@ mod content;
 mod decode;
 mod dom;
 mod html;
+mod interstitial;
 mod links;
 mod metadata;
-mod obstacle;
 mod plain;
 #[cfg(test)]
 mod tests;

@@ -101,7 +101,7 @@ pub struct Dropped {
 pub struct Extraction {
     pub page: Page,
     /// `NEEDS_JAVASCRIPT` or `BLOCKED`, if the document only stands in for the page. Its links hold.
-    pub obstacle: Option<Error>,
+    pub interstitial: Option<Error>,
     /// Where an immediate `<meta http-equiv="refresh">` sends the reader.
     pub refresh: Option<Url>,
     /// The RSS and Atom feeds that the page declares.

@@ -18,9 +18,9 @@ use crate::{
 };
 
 /// The most characters in a page's note.
-const LONGEST_NOTE: usize = 160;
+const MAX_NOTE: usize = 160;
 /// A paragraph with fewer characters is a label or a byline, not a summary.
-const SHORTEST_NOTE: usize = 40;
+const MIN_NOTE: usize = 40;
 
 /// Writes both files into `within`, which is empty or a folder with its closing slash, for the
 /// pages saved beneath it. A file that would not change is left alone.
@@ -103,14 +103,13 @@ fn note(page: &Page) -> Option<String> {
     let paragraphs =
         blocks(&opening).into_iter().filter(|block| block.kind == BlockKind::Paragraph);
     let mut texts = paragraphs.map(|block| plain_text(&opening[block.range]));
-    let text =
-        page.description.clone().or_else(|| texts.find(|text| text.len() >= SHORTEST_NOTE))?;
+    let text = page.description.clone().or_else(|| texts.find(|text| text.len() >= MIN_NOTE))?;
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let Some((limit, _)) = text.char_indices().nth(LONGEST_NOTE) else {
+    let Some((limit, _)) = text.char_indices().nth(MAX_NOTE) else {
         return Some(escape(&text));
     };
     let head = &text[..limit];
-    Some(match head.rfind(". ").filter(|end| *end >= SHORTEST_NOTE) {
+    Some(match head.rfind(". ").filter(|end| *end >= MIN_NOTE) {
         Some(end) => escape(&head[..=end]),
         None => escape(head.rsplit_once(' ').map_or(head, |(words, _)| words)) + "…",
     })

@@ -7,7 +7,7 @@ use url::Url;
 use super::{
     Outcome, Recollection, Visit,
     scope::Scope,
-    sitemap::{self, Entries, MOST_BYTES},
+    sitemap::{self, Entries, MAX_BYTES},
     visit::Visitor,
 };
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Enough for ten million pages, and a bound on an index that never ends.
-const MOST_FILES: usize = 500;
+const MAX_FILES: usize = 500;
 
 #[derive(Default)]
 pub struct Listing {
@@ -76,10 +76,10 @@ async fn read_all(
         if !is_web(&url) || !seen.insert(url.clone()) {
             continue;
         }
-        if seen.len() > MOST_FILES {
+        if seen.len() > MAX_FILES {
             listing
                 .warnings
-                .push(format!("Read only the first {MOST_FILES} sitemaps, which is the limit."));
+                .push(format!("Read only the first {MAX_FILES} sitemaps, which is the limit."));
             break;
         }
         // Twice the limit leaves room for those that turn out to be duplicates or forbidden.
@@ -120,7 +120,7 @@ async fn read(visitor: &Visitor, url: &Url, is_guess: bool) -> Result<Entries> {
     if is_guess && !visitor.robots_allow(url).await? {
         return Ok(Entries::default());
     }
-    let limit = Some(Limit::Refuse(MOST_BYTES));
+    let limit = Some(Limit::Refuse(MAX_BYTES));
     let request =
         Request { limit, ..Request::get(url.clone(), "application/xml, text/*;q=0.9, */*;q=0.5") };
     let response = visitor.plan.reader.fetcher.follow(request, &Anywhere).await?.successful()?;

@@ -6,14 +6,14 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Footprint,
-    frontier::{Leads, Origin, digest},
+    frontier::{Origin, Outlinks, digest},
 };
 
 /// Past so many duplicates with no new page between, as in an empty calendar, links are not followed.
-const LONGEST_RUN: u8 = 8;
+const MAX_RUN: u8 = 8;
 /// Nor are they once duplicates outnumber other pages by so many. They do not count toward the page
 /// limit, so a session id in every link would otherwise keep a crawl going for ever.
-const MOST_SURPLUS: u32 = 100;
+const MAX_SURPLUS: u32 = 100;
 
 #[derive(Default)]
 pub struct Duplicates {
@@ -44,9 +44,14 @@ impl Duplicates {
     }
 
     /// Whether the page is new, and which of its links to follow.
-    pub fn judge(&mut self, page: Footprint, origin: Origin, skip_copies: bool) -> (bool, Leads) {
+    pub fn judge(
+        &mut self,
+        page: Footprint,
+        origin: Origin,
+        skip_copies: bool,
+    ) -> (bool, Outlinks) {
         if !self.addresses.insert(digest(page.url.as_str())) {
-            return (false, Leads::default());
+            return (false, Outlinks::default());
         }
         let body = xxh3_64(page.body_hash.as_bytes());
         let is_same_body = !self.bodies.insert(body);
@@ -59,9 +64,8 @@ impl Duplicates {
         // A list's pages may read alike, and yet each lead to a new one.
         let is_fruitless = is_copy && self.originals == origin.originals;
         let run = if is_fruitless { origin.run.saturating_add(1) } else { 0 };
-        let is_barren =
-            run >= LONGEST_RUN || is_copy && self.copies > self.originals + MOST_SURPLUS;
-        let leads = Leads {
+        let is_barren = run >= MAX_RUN || is_copy && self.copies > self.originals + MAX_SURPLUS;
+        let outlinks = Outlinks {
             links: page.links,
             origin: Origin {
                 depth: origin.depth + 1,
@@ -75,6 +79,6 @@ impl Duplicates {
             // Two versions of a manual can share an index page, whose links then still differ.
             are_doubtful: is_same_body,
         };
-        (!(is_copy && skip_copies), leads)
+        (!(is_copy && skip_copies), outlinks)
     }
 }

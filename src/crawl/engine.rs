@@ -7,25 +7,25 @@ use tokio::{sync::mpsc, task::JoinSet, time::timeout_at};
 use super::{
     Area, Footprint, Outcome, Plan, Reason, Roots,
     discovery::{self, Listing},
-    frontier::{Frontier, Leads, Origin, Ticket},
-    lineup::{Lineup, Rank},
+    frontier::{CrawlRequest, Frontier, Origin, Outlinks},
+    reorder::{ReorderBuffer, Seq},
     report::Reporter,
     scope::Scope,
-    visit::{Halt, Read, Visitor},
+    visit::{Read, VisitError, Visitor},
 };
 use crate::base::Result;
 
-type Answer = (Ticket, Result<Read, Halt>);
+type Answer = (CrawlRequest, Result<Read, VisitError>);
 
 enum Finished {
-    Visit(Rank, Box<Answer>),
-    Discovery(Rank, Listing),
+    Visit(Seq, Box<Answer>),
+    Discovery(Seq, Listing),
 }
 
 struct Engine {
     visitor: Arc<Visitor>,
     frontier: Frontier,
-    lineup: Lineup<Box<Answer>>,
+    reorder: ReorderBuffer<Box<Answer>>,
     reporter: Reporter,
     tasks: JoinSet<Result<Finished>>,
 }
@@ -35,7 +35,7 @@ pub async fn run(plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> {
         reporter: Reporter::new(&plan, outcomes.clone()),
         visitor: Arc::new(Visitor { plan, scope: OnceLock::new(), outcomes }),
         frontier: Frontier::default(),
-        lineup: Lineup::new(),
+        reorder: ReorderBuffer::new(),
         tasks: JoinSet::new(),
     };
     if engine.begin().await? {
@@ -63,13 +63,13 @@ impl Engine {
             }
         };
         self.frontier.mark_seen(url.as_str());
-        let ticket = Ticket { url: url.clone(), origin: Origin::default() };
+        let request = CrawlRequest { url: url.clone(), origin: Origin::default() };
         let start = answer.as_ref().ok().map(|read| *read.footprint.clone());
         if let (Area::Around(extent), Some(Footprint { url, links, .. })) = (&plan.area, &start) {
             visitor.scope.get_or_init(|| Scope::around(url, links, *extent, plan.globs.clone()));
         }
         let Some(scope) = visitor.scope.get() else {
-            self.reporter.visit(ticket, answer).await;
+            self.reporter.visit(request, answer).await;
             return Ok(false);
         };
         let (landing, feeds) = start.map_or((url, Vec::new()), |start| (start.url, start.feeds));
@@ -79,13 +79,13 @@ impl Engine {
         self.reporter.emit_all(discovery::delay_note(&visitor, &landing).await).await;
         self.frontier.mark_seen(landing.as_str());
         plan.more_starts.iter().for_each(|url| self.frontier.start_at(url.clone()));
-        let rank = self.lineup.reserve();
-        let leads = self.reporter.visit(ticket, answer).await;
-        self.lineup.set_leads(rank, leads);
+        let seq = self.reorder.reserve();
+        let outlinks = self.reporter.visit(request, answer).await;
+        self.reorder.set_outlinks(seq, outlinks);
         if plan.sitemaps && plan.depth != Some(0) {
-            let (rank, visitor) = (self.lineup.reserve(), visitor.clone());
+            let (seq, visitor) = (self.reorder.reserve(), visitor.clone());
             let listing = async move { discovery::list(&visitor, &landing, feeds).await };
-            self.tasks.spawn(async move { Ok(Finished::Discovery(rank, listing.await?)) });
+            self.tasks.spawn(async move { Ok(Finished::Discovery(seq, listing.await?)) });
         }
         Ok(true)
     }
@@ -95,17 +95,17 @@ impl Engine {
         let visitor = self.visitor.clone();
         let (plan, scope) = (&visitor.plan, visitor.scope.get().expect("the start settled it"));
         loop {
-            while let Some((rank, answer)) = self.lineup.pop() {
-                let mut leads = self.reporter.visit(answer.0, answer.1).await;
-                leads.links.retain(|link| !self.frontier.has_seen(link));
-                self.lineup.set_leads(rank, leads);
+            while let Some((seq, answer)) = self.reorder.pop() {
+                let mut outlinks = self.reporter.visit(answer.0, answer.1).await;
+                outlinks.links.retain(|link| !self.frontier.has_seen(link));
+                self.reorder.set_outlinks(seq, outlinks);
             }
-            while let Some(leads) = self.lineup.pop_leads() {
-                let skipped = self.frontier.add(leads, plan, scope);
+            while let Some(outlinks) = self.reorder.pop_outlinks() {
+                let skipped = self.frontier.add(outlinks, plan, scope);
                 self.reporter.emit_all(skipped).await;
             }
             self.start_visits().await;
-            if self.is_at_limit() && self.lineup.unreported() == 0 && !self.frontier.is_empty() {
+            if self.is_at_limit() && self.reorder.unreported() == 0 && !self.frontier.is_empty() {
                 break;
             }
             if !self.tasks.is_empty() {
@@ -119,7 +119,7 @@ impl Engine {
             }
         }
         self.tasks.abort_all();
-        while let Some(Ticket { url, .. }) = self.frontier.pop() {
+        while let Some(CrawlRequest { url, .. }) = self.frontier.pop() {
             self.reporter.emit(Outcome::Skipped { url: url.into(), reason: Reason::Limit }).await;
         }
         Ok(())
@@ -133,8 +133,8 @@ impl Engine {
             let is_unmet = |link: &&String| !self.reporter.duplicates.has_address(link);
             let links = saved.iter().filter(is_unmet).cloned().collect();
             let origin = Origin { is_recheck: true, ..Origin::default() };
-            let rank = self.lineup.reserve();
-            self.lineup.set_leads(rank, Leads { links, origin, are_doubtful: false });
+            let seq = self.reorder.reserve();
+            self.reorder.set_outlinks(seq, Outlinks { links, origin, are_doubtful: false });
             self.reporter.pages = 0;
             self.drain().await?;
         }
@@ -144,46 +144,47 @@ impl Engine {
 
     /// Each open request holds a place, so the limit is exact.
     fn is_at_limit(&self) -> bool {
-        let taken = self.reporter.pages + self.lineup.unreported();
+        let taken = self.reporter.pages + self.reorder.unreported();
         self.visitor.plan.max_pages.is_some_and(|most| taken >= most as usize)
     }
 
     async fn start_visits(&mut self) {
         let concurrency = self.visitor.plan.concurrency;
-        while self.lineup.running() < concurrency && !self.lineup.is_full() && !self.is_at_limit() {
-            let Some(ticket) = self.frontier.pop() else { break };
+        while self.reorder.running() < concurrency && !self.reorder.is_full() && !self.is_at_limit()
+        {
+            let Some(request) = self.frontier.pop() else { break };
             if self.visitor.plan.dry_run {
-                self.list(ticket).await;
+                self.list(request).await;
                 continue;
             }
-            let (rank, visitor) = (self.lineup.begin(ticket.url.clone()), self.visitor.clone());
-            let is_known = self.reporter.duplicates.has_address(ticket.url.as_str());
+            let (seq, visitor) = (self.reorder.begin(request.url.clone()), self.visitor.clone());
+            let is_known = self.reporter.duplicates.has_address(request.url.as_str());
             self.tasks.spawn(async move {
                 let answer = match is_known {
-                    true => Err(Halt::Skipped(Reason::Duplicate)),
-                    false => visitor.visit(&ticket.url).await?,
+                    true => Err(VisitError::Skipped(Reason::Duplicate)),
+                    false => visitor.visit(&request.url).await?,
                 };
-                Ok(Finished::Visit(rank, Box::new((ticket, answer))))
+                Ok(Finished::Visit(seq, Box::new((request, answer))))
             });
         }
     }
 
     async fn await_task(&mut self) -> Result<()> {
-        let finished = match self.lineup.deadline() {
+        let finished = match self.reorder.deadline() {
             Some(deadline) => timeout_at(deadline, self.tasks.join_next()).await.unwrap_or(None),
             None => self.tasks.join_next().await,
         };
         match finished.transpose()?.transpose()? {
-            Some(Finished::Visit(rank, answer)) => {
+            Some(Finished::Visit(seq, answer)) => {
                 let content = answer.1.as_ref().ok().and_then(|read| read.content.as_ref());
                 let bytes = content.map_or(0, |content| content.page.markdown.len());
-                self.lineup.finish(rank, answer, bytes);
+                self.reorder.finish(seq, answer, bytes);
             }
-            Some(Finished::Discovery(rank, Listing { links, warnings, notes })) => {
+            Some(Finished::Discovery(seq, Listing { links, warnings, notes })) => {
                 self.reporter.emit_all(notes.into_iter().map(Outcome::Note)).await;
                 self.reporter.emit_all(warnings.into_iter().map(Outcome::Warning)).await;
                 let origin = Origin { depth: 1, ..Origin::default() };
-                self.lineup.set_leads(rank, Leads { links, origin, are_doubtful: false });
+                self.reorder.set_outlinks(seq, Outlinks { links, origin, are_doubtful: false });
             }
             None => {}
         }
@@ -191,7 +192,7 @@ impl Engine {
     }
 
     /// What a dry run does in place of a visit.
-    async fn list(&mut self, Ticket { url, origin }: Ticket) {
+    async fn list(&mut self, CrawlRequest { url, origin }: CrawlRequest) {
         if self.visitor.robots_allow(&url).await == Ok(true) {
             self.reporter.emit(Outcome::Found { url, depth: origin.depth }).await;
         } else {

@@ -9,10 +9,10 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::{Outcome, Plan, Reason, duplicates::Duplicates, scope::Scope};
 use crate::url::{as_link, drop_tracking, is_web};
 
-const LONGEST_ADDRESS: usize = 2000;
-const MOST_SEGMENTS: usize = 32;
+const MAX_ADDRESS: usize = 2000;
+const MAX_SEGMENTS: usize = 32;
 /// How often one path segment or query parameter may stand in an address.
-const MOST_REPEATS: usize = 3;
+const MAX_REPEATS: usize = 3;
 
 /// Endings that are never a page, so that asking would waste a request.
 const FILE_ENDINGS: &str = "7z aac apk avi avif bmp bz2 css deb dmg doc docx eot epub exe flac gif gz \
@@ -20,7 +20,7 @@ const FILE_ENDINGS: &str = "7z aac apk avi avif bmp bz2 css deb dmg doc docx eot
     tiff ttf wasm wav webm webp whl woff woff2 xls xlsx xz zip zst";
 
 #[derive(Debug, Clone)]
-pub struct Ticket {
+pub struct CrawlRequest {
     pub url: Url,
     pub origin: Origin,
 }
@@ -44,7 +44,7 @@ pub struct Origin {
 
 /// Addresses found together.
 #[derive(Default)]
-pub struct Leads {
+pub struct Outlinks {
     pub links: Vec<String>,
     pub origin: Origin,
     /// They are from a repeated body, which may be a soft 404.
@@ -53,17 +53,17 @@ pub struct Leads {
 
 #[derive(Default)]
 pub struct Frontier {
-    queue: VecDeque<Ticket>,
+    queue: VecDeque<CrawlRequest>,
     /// Digests, so that a large site's addresses are not all held twice.
     seen: HashSet<u128>,
-    /// Leads that wait until all else is done, when more is known of them.
-    postponed: Vec<Leads>,
+    /// Outlinks that wait until all else is done, when more is known of them.
+    postponed: Vec<Outlinks>,
 }
 
 impl Frontier {
     pub fn start_at(&mut self, url: Url) {
         if self.mark_seen(url.as_str()) {
-            self.queue.push_back(Ticket { url, origin: Origin::default() });
+            self.queue.push_back(CrawlRequest { url, origin: Origin::default() });
         }
     }
 
@@ -72,7 +72,7 @@ impl Frontier {
         self.seen.insert(digest(link))
     }
 
-    pub fn pop(&mut self) -> Option<Ticket> {
+    pub fn pop(&mut self) -> Option<CrawlRequest> {
         self.queue.pop_front()
     }
 
@@ -85,18 +85,18 @@ impl Frontier {
     }
 
     /// Queues the new addresses that belong to the crawl, and returns why the others do not.
-    pub fn add(&mut self, mut leads: Leads, plan: &Plan, scope: &Scope) -> Vec<Outcome> {
-        let is_doubtful = leads.are_doubtful;
-        let waiting = leads.links.extract_if(.., |link| is_doubtful || link.ends_with(".md"));
+    pub fn add(&mut self, mut outlinks: Outlinks, plan: &Plan, scope: &Scope) -> Vec<Outcome> {
+        let is_doubtful = outlinks.are_doubtful;
+        let waiting = outlinks.links.extract_if(.., |link| is_doubtful || link.ends_with(".md"));
         let links: Vec<_> = waiting.filter(|link| !self.has_seen(link)).collect();
         if !links.is_empty() {
-            self.postponed.push(Leads { links, ..leads });
+            self.postponed.push(Outlinks { links, ..outlinks });
         }
-        let admit = |link| self.admit(link, leads.origin, plan, scope, |_| false);
-        leads.links.into_iter().filter_map(admit).collect()
+        let admit = |link| self.admit(link, outlinks.origin, plan, scope, |_| false);
+        outlinks.links.into_iter().filter_map(admit).collect()
     }
 
-    /// Adds the postponed leads, less those of a soft 404 and the Markdown twins of known pages.
+    /// Adds the postponed outlinks, less those of a soft 404 and the Markdown twins of known pages.
     /// `None` if there were none.
     pub fn add_postponed(
         &mut self,
@@ -105,10 +105,10 @@ impl Frontier {
         scope: &Scope,
     ) -> Option<Vec<Outcome>> {
         let postponed =
-            Some(std::mem::take(&mut self.postponed)).filter(|leads| !leads.is_empty())?;
+            Some(std::mem::take(&mut self.postponed)).filter(|outlinks| !outlinks.is_empty())?;
         let is_twin = |url: &Url| plan.skip_copies && known.has_html_twin(url);
         let mut skipped = Vec::new();
-        for Leads { links, origin, are_doubtful } in postponed {
+        for Outlinks { links, origin, are_doubtful } in postponed {
             if !(are_doubtful && known.is_soft_404(origin.body)) {
                 let admit = |link| self.admit(link, origin, plan, scope, is_twin);
                 skipped.extend(links.into_iter().filter_map(admit));
@@ -144,10 +144,10 @@ impl Frontier {
             Reason::Duplicate
         } else if plan.depth.is_some_and(|deepest| origin.depth > deepest) {
             Reason::Depth
-        } else if origin.is_barren || is_endless(&url) {
+        } else if origin.is_barren || is_crawler_trap(&url) {
             Reason::Limit
         } else {
-            self.queue.push_back(Ticket { url, origin });
+            self.queue.push_back(CrawlRequest { url, origin });
             return None;
         };
         (!origin.is_recheck).then(|| Outcome::Skipped { url: url.into(), reason })
@@ -166,14 +166,14 @@ pub fn is_file(url: &Url) -> bool {
 }
 
 /// Whether the address looks as if each page made a longer one.
-fn is_endless(url: &Url) -> bool {
+fn is_crawler_trap(url: &Url) -> bool {
     let repeats = |parts: &[&str]| {
-        parts.iter().any(|part| parts.iter().filter(|other| *other == part).count() > MOST_REPEATS)
+        parts.iter().any(|part| parts.iter().filter(|other| *other == part).count() > MAX_REPEATS)
     };
     let segments: Vec<_> = url.path().split('/').skip(1).collect();
     let parameters: Vec<_> = url.query().unwrap_or_default().split('&').collect();
-    url.as_str().len() > LONGEST_ADDRESS
-        || segments.len() > MOST_SEGMENTS
+    url.as_str().len() > MAX_ADDRESS
+        || segments.len() > MAX_SEGMENTS
         || repeats(&segments)
         || repeats(&parameters)
 }

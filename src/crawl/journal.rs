@@ -89,7 +89,7 @@ impl Memory for Journal {
                 self.folder.keep_page(step(None), &self.settings, footprint, content)
             }
             (Visit::Read(_), None) => self.folder.keep_step(step(None)),
-            (Visit::Failed(error), _) if !is_lasting(error) => Ok(()),
+            (Visit::Failed(error), _) if !is_permanent(error) => Ok(()),
             _ => self.folder.keep_step(step(Some(visit))),
         }
     }
@@ -101,9 +101,9 @@ impl Memory for Journal {
 }
 
 /// Whether a resumed run would only get the same failure again.
-fn is_lasting(error: &Error) -> bool {
+fn is_permanent(error: &Error) -> bool {
     match (error.code, error.status.and_then(|status| status.try_into().ok())) {
-        (Code::HttpStatus, Some(status)) => !retry::is_passing(status),
+        (Code::HttpStatus, Some(status)) => !retry::is_transient(status),
         (code, _) => {
             matches!(code, Code::UnsupportedContent | Code::TooLarge | Code::TooManyRedirects)
         }

@@ -6,13 +6,13 @@ use url::Url;
 use super::{
     Area, Outcome, Plan, Reason, Visited,
     duplicates::Duplicates,
-    frontier::{Leads, Origin, Ticket},
-    visit::{Halt, Read},
+    frontier::{CrawlRequest, Origin, Outlinks},
+    visit::{Read, VisitError},
 };
 use crate::base::Code;
 
 /// Fewer pages than this can go at once without it looking like an outage.
-const FEWEST_IN_AN_OUTAGE: usize = 3;
+const MIN_IN_AN_OUTAGE: usize = 3;
 
 pub struct Reporter {
     pub duplicates: Duplicates,
@@ -41,12 +41,16 @@ impl Reporter {
     }
 
     /// Tells the reader how a visit went, and returns the links to follow from it.
-    pub async fn visit(&mut self, ticket: Ticket, answer: Result<Read, Halt>) -> Leads {
-        let Ticket { url: source, origin: origin @ Origin { depth, .. } } = ticket;
+    pub async fn visit(
+        &mut self,
+        request: CrawlRequest,
+        answer: Result<Read, VisitError>,
+    ) -> Outlinks {
+        let CrawlRequest { url: source, origin: origin @ Origin { depth, .. } } = request;
         let is_gone = match &answer {
             Ok(Read { footprint, .. }) => footprint.moved && footprint.url != source,
-            Err(Halt::Failed(error)) => error.is_gone(),
-            Err(Halt::Skipped(_)) => false,
+            Err(VisitError::Failed(error)) => error.is_gone(),
+            Err(VisitError::Skipped(_)) => false,
         };
         match &mut self.gone {
             Some(gone) if is_gone => gone.push(source.clone()),
@@ -54,30 +58,32 @@ impl Reporter {
             _ => {}
         }
         if origin.is_recheck {
-            return Leads::default();
+            return Outlinks::default();
         }
         let skip = |reason| Outcome::Skipped { url: source.to_string(), reason };
-        let (outcome, leads) = match answer {
+        let (outcome, outlinks) = match answer {
             Ok(Read { footprint, content }) => {
                 let (url, links_discovered) = (footprint.url.clone(), footprint.links.len());
                 match self.duplicates.judge(*footprint, origin, self.skip_copies) {
-                    (false, leads) => (skip(Reason::Duplicate), leads),
-                    (true, leads) => {
+                    (false, outlinks) => (skip(Reason::Duplicate), outlinks),
+                    (true, outlinks) => {
                         let page = Visited { source, url, depth, links_discovered, content };
-                        (Outcome::Page(page.into()), leads)
+                        (Outcome::Page(page.into()), outlinks)
                     }
                 }
             }
-            Err(Halt::Skipped(reason)) => (skip(reason), Leads::default()),
-            Err(Halt::Failed(error)) if error.code == Code::UnsupportedContent && depth > 0 => {
-                (skip(Reason::Type), Leads::default())
+            Err(VisitError::Skipped(reason)) => (skip(reason), Outlinks::default()),
+            Err(VisitError::Failed(error))
+                if error.code == Code::UnsupportedContent && depth > 0 =>
+            {
+                (skip(Reason::Type), Outlinks::default())
             }
-            Err(Halt::Failed(error)) => {
-                (Outcome::Failed { url: source, depth, error }, Leads::default())
+            Err(VisitError::Failed(error)) => {
+                (Outcome::Failed { url: source, depth, error }, Outlinks::default())
             }
         };
         self.emit(outcome).await;
-        leads
+        outlinks
     }
 
     /// Tells which of the pages `saved` before are gone, unless next to nothing is left of the site,
@@ -88,8 +94,8 @@ impl Reporter {
         gone.retain(|url| {
             saved.contains(url.as_str()) && !self.duplicates.has_address(url.as_str())
         });
-        if self.succeeded < FEWEST_IN_AN_OUTAGE
-            && gone.len() >= FEWEST_IN_AN_OUTAGE.max(2 * self.succeeded + 1)
+        if self.succeeded < MIN_IN_AN_OUTAGE
+            && gone.len() >= MIN_IN_AN_OUTAGE.max(2 * self.succeeded + 1)
         {
             let note = format!(
                 "Kept {} saved pages that are missing now, since nearly the whole site is, as in an \

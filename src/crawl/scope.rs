@@ -4,7 +4,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::{CrawlOptions, Roots, frontier::is_file, lineup::likeness, options::Extent};
+use super::{CrawlOptions, Roots, frontier::is_file, options::Extent, reorder::likeness};
 use crate::{
     base::{Result, options::invalid},
     url::site_host,

@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::markdown::{self, TargetKind};
 
-pub const MOST_BYTES: usize = 50 << 20;
+pub const MAX_BYTES: usize = 50 << 20;
 
 #[derive(Debug, Default)]
 pub struct Entries {
@@ -43,8 +43,8 @@ fn gunzip<'a>(body: &'a [u8], fault: &mut Option<String>) -> Cow<'a, [u8]> {
         return body.into();
     }
     let mut plain = Vec::new();
-    *fault = match MultiGzDecoder::new(body).take(MOST_BYTES as u64).read_to_end(&mut plain) {
-        Ok(MOST_BYTES) => Some(format!("is past the limit of {} MiB", MOST_BYTES >> 20)),
+    *fault = match MultiGzDecoder::new(body).take(MAX_BYTES as u64).read_to_end(&mut plain) {
+        Ok(MAX_BYTES) => Some(format!("is past the limit of {} MiB", MAX_BYTES >> 20)),
         Ok(_) => None,
         Err(cause) => Some(format!("is not valid gzip ({cause})")),
     };

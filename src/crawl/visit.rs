@@ -29,28 +29,28 @@ pub struct Read {
 }
 
 /// Why an address gave no page.
-pub enum Halt {
+pub enum VisitError {
     Failed(Error),
     Skipped(Reason),
 }
 
-impl From<Error> for Halt {
+impl From<Error> for VisitError {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
 impl Gate for Visitor {
-    type Refusal = Halt;
+    type Refusal = VisitError;
 
-    async fn admit(&self, url: &Url) -> Result<(), Halt> {
+    async fn admit(&self, url: &Url) -> Result<(), VisitError> {
         if self.scope.get().is_some_and(|scope| !scope.contains(url)) {
             // Being sent inside the user's network deserves more notice than a skip.
             self.plan.reader.fetcher.check_literal(url)?;
-            return Err(Halt::Skipped(Reason::Scope));
+            return Err(VisitError::Skipped(Reason::Scope));
         }
         if !self.robots_allow(url).await? {
-            return Err(Halt::Skipped(Reason::Robots));
+            return Err(VisitError::Skipped(Reason::Robots));
         }
         Ok(())
     }
@@ -62,10 +62,10 @@ impl Visitor {
     }
 
     /// The outer error is the memory's, and ends the job.
-    pub async fn visit(&self, url: &Url) -> Result<Result<Read, Halt>> {
+    pub async fn visit(&self, url: &Url) -> Result<Result<Read, VisitError>> {
         // The scope and robots.txt may have changed since a visit was remembered.
-        if let Err(halt) = self.admit(url).await {
-            return Ok(Err(halt));
+        if let Err(error) = self.admit(url).await {
+            return Ok(Err(error));
         }
         let earlier = match self.recall(url.as_str()).await? {
             Some(Recollection::Done(Visit::Read(footprint))) => {
@@ -80,7 +80,7 @@ impl Visitor {
         };
         let (visit, content) = match self.fetch(url, earlier).await {
             Ok(Read { footprint, content }) => (Visit::Read(footprint), content),
-            Err(Halt::Failed(error)) => (Visit::Failed(error), None),
+            Err(VisitError::Failed(error)) => (Visit::Failed(error), None),
             Err(skipped) => return Ok(Err(skipped)),
         };
         Ok(match self.remember(url.as_str(), visit, content).await? {
@@ -90,7 +90,7 @@ impl Visitor {
         })
     }
 
-    async fn fetch(&self, url: &Url, earlier: Option<Box<Footprint>>) -> Result<Read, Halt> {
+    async fn fetch(&self, url: &Url, earlier: Option<Box<Footprint>>) -> Result<Read, VisitError> {
         let validators = earlier.as_ref().and_then(|earlier| earlier.validators.as_ref());
         match self.plan.reader.read(url, validators, self).await? {
             Some(document) => Ok(Read::try_from(document)?),
@@ -138,10 +138,10 @@ impl TryFrom<Document> for Read {
     type Error = Error;
 
     fn try_from(document: Document) -> Result<Self> {
-        let Extraction { mut page, obstacle, feeds, frames, keywords, anchors, .. } =
+        let Extraction { mut page, interstitial, feeds, frames, keywords, anchors, .. } =
             document.extraction;
-        if let Some(obstacle) = obstacle {
-            return Err(obstacle);
+        if let Some(interstitial) = interstitial {
+            return Err(interstitial);
         }
         let mut url = document.url;
         drop_tracking(&mut url);

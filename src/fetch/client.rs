@@ -12,11 +12,11 @@ use reqwest::{Certificate, Client, Proxy, redirect};
 use url::Url;
 
 use self::proxies::Proxies;
-use super::{FetchOptions, reach::PublicOnly};
+use super::{FetchOptions, ssrf::PublicOnly};
 use crate::base::{Code, Error, Result, options::invalid};
 
 /// Enough for any one job. A process that cycles through proxies starts over.
-const MOST_CLIENTS: usize = 64;
+const MAX_CLIENTS: usize = 64;
 
 static CLIENTS: LazyLock<Mutex<HashMap<Recipe, Client>>> = LazyLock::new(Mutex::default);
 
@@ -65,7 +65,7 @@ impl Clients {
             let advice = "Install the system's CA certificates, or pass --ca-file.";
             Error::new(Code::Tls, format!("Cannot set up TLS for {url}: {cause}. {advice}"))
         })?;
-        if clients.len() == MOST_CLIENTS {
+        if clients.len() == MAX_CLIENTS {
             clients.clear();
         }
         clients.insert(recipe, client.clone());

@@ -22,12 +22,12 @@ pub enum Kind {
     Dropped,
     TimedOut,
     /// Asking again would give the same.
-    Lasting,
+    Permanent,
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, kind: Kind::Lasting }
+        Self { error, kind: Kind::Permanent }
     }
 }
 
@@ -56,10 +56,10 @@ impl Failure {
                 fail(Code::Tls, Kind::Closed, "the port does not speak TLS. Try http://")
             }
             Some(rustls::Error::InvalidCertificate(fault)) => {
-                fail(Code::Tls, Kind::Lasting, &certificate_fault(fault, &root))
+                fail(Code::Tls, Kind::Permanent, &certificate_fault(fault, &root))
             }
             Some(_) if cause.is_connect() => {
-                fail(Code::Tls, Kind::Lasting, &format!("the TLS handshake failed ({root})"))
+                fail(Code::Tls, Kind::Permanent, &format!("the TLS handshake failed ({root})"))
             }
             _ if cause.is_dns() => {
                 let what = "the host was not found. Check its spelling and your connection";
@@ -75,7 +75,7 @@ impl Failure {
             }
             _ if cause.is_decode() && !is_transport(cause) => {
                 let what = format!("its compressed body is corrupt ({root})");
-                fail(Code::BadResponse, Kind::Lasting, &what)
+                fail(Code::BadResponse, Kind::Permanent, &what)
             }
             _ => {
                 let what = format!("the connection broke ({root}). Try again");

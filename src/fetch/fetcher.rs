@@ -15,10 +15,9 @@ use url::{Position, Url};
 use super::{
     Network, Request, Response, body, credentials,
     failure::{Failure, Kind},
-    pace::{LONGEST_PAUSE, Pace},
-    reach,
     render::Assets,
-    retry,
+    retry, ssrf,
+    throttle::{MAX_PAUSE, Throttle},
 };
 use crate::{
     base::{Code, Error, Result},
@@ -57,16 +56,16 @@ impl Fetcher {
 
     /// Any status is an answer, a redirect too.
     pub async fn send(&self, request: &Request<'_>) -> Result<Response> {
-        let pace = self.network.pace(&request.url);
+        let throttle = self.network.throttle(&request.url);
         let mut retries = 0;
         loop {
-            let (started, result) = self.attempt(request, &pace).await?;
+            let (started, result) = self.attempt(request, &throttle).await?;
             let may_pass = match &result {
-                Ok(response) if !retry::is_passing(response.status) => false,
-                Ok(response) => self.heed(response, &pace, started, retries),
-                Err(failure) => self.may_pass(failure, &request.url, &pace, retries),
+                Ok(response) if !retry::is_transient(response.status) => false,
+                Ok(response) => self.heed(response, &throttle, started, retries),
+                Err(failure) => self.may_pass(failure, &request.url, &throttle, retries),
             };
-            let may_repeat = request.method.is_idempotent() && !pace.is_down();
+            let may_repeat = request.method.is_idempotent() && !throttle.is_down();
             if !(may_pass && may_repeat && retries < self.network.retries) {
                 return result.map_err(|failure| failure.error);
             }
@@ -76,44 +75,51 @@ impl Fetcher {
     }
 
     /// Eases off as an error status asks. Returns whether the wait is short enough to try again.
-    fn heed(&self, response: &Response, pace: &Pace, started: Instant, retries: u8) -> bool {
-        let is_first_failure = pace.failed(&response.status_error());
+    fn heed(
+        &self,
+        response: &Response,
+        throttle: &Throttle,
+        started: Instant,
+        retries: u8,
+    ) -> bool {
+        let is_first_failure = throttle.failed(&response.status_error());
         // A page that always fails, or a host that is down, says nothing about the rate.
         let is_too_fast =
             response.status == 429 || response.status == 503 && retries == 0 && is_first_failure;
         if is_too_fast {
-            pace.slow_down(started);
+            throttle.slow_down(started);
         }
         let asked = retry::after(&response.headers);
         if let Some(pause) = asked.or(is_too_fast.then(|| retry::backoff(retries))) {
-            pace.pause(pause, || told_to_wait(response, pause.as_secs()));
+            throttle.pause(pause, || told_to_wait(response, pause.as_secs()));
         }
         // Someone who asked for one page is waiting for it, while a crawl has time.
-        let longest = if pace.has_answered() { LONGEST_PAUSE } else { self.network.timeout };
-        asked.is_none_or(|asked| asked <= longest.min(LONGEST_PAUSE))
+        let longest = if throttle.has_answered() { MAX_PAUSE } else { self.network.timeout };
+        asked.is_none_or(|asked| asked <= longest.min(MAX_PAUSE))
     }
 
-    fn may_pass(&self, failure: &Failure, url: &Url, pace: &Pace, retries: u8) -> bool {
+    fn may_pass(&self, failure: &Failure, url: &Url, throttle: &Throttle, retries: u8) -> bool {
         let kind = failure.kind;
-        if kind != Kind::Lasting {
-            pace.failed(&failure.error);
+        if kind != Kind::Permanent {
+            throttle.failed(&failure.error);
         }
-        if kind == Kind::Closed && self.named.bare && self.is_named(url) && !pace.has_answered() {
+        if kind == Kind::Closed && self.named.bare && self.is_named(url) && !throttle.has_answered()
+        {
             self.https_is_closed.store(true, Relaxed);
         }
         match kind {
             Kind::Dropped => true,
             // A host that has never answered is more likely mistyped than restarting.
-            Kind::Closed | Kind::Unreachable => pace.has_answered(),
-            Kind::TimedOut => pace.has_answered() && retries == 0,
-            Kind::Lasting => false,
+            Kind::Closed | Kind::Unreachable => throttle.has_answered(),
+            Kind::TimedOut => throttle.has_answered() && retries == 0,
+            Kind::Permanent => false,
         }
     }
 
     /// Fails if the address itself shows that it is private and beyond this job's reach.
     pub fn check_literal(&self, url: &Url) -> Result<()> {
         match literal_ip(url).is_some_and(is_private) && !self.may_be_private(url) {
-            true => Err(reach::refusal(url, self.network.access.private)),
+            true => Err(ssrf::refusal(url, self.network.access.private)),
             false => Ok(()),
         }
     }
@@ -132,7 +138,7 @@ impl Fetcher {
     async fn attempt(
         &self,
         request: &Request<'_>,
-        pace: &Pace,
+        throttle: &Throttle,
     ) -> Result<(Instant, Result<Response, Failure>)> {
         let url = &request.url;
         let proxy = self.network.clients.proxy_for(url);
@@ -141,15 +147,15 @@ impl Fetcher {
             && !self.is_plainly_private(url, proxy.is_some()).await;
         loop {
             if !public_only && !may_be_private {
-                return Err(reach::refusal(url, self.network.access.private));
+                return Err(ssrf::refusal(url, self.network.access.private));
             }
             let client = self.network.clients.get(url, proxy.clone(), public_only)?;
-            let started = pace.start().await?;
+            let started = throttle.start().await?;
             let exchange = async {
                 let answer = self.build(&client, request).send().await;
                 let answer = answer.map_err(|cause| Failure::of(url, &cause))?;
-                if !retry::is_passing(answer.status()) {
-                    pace.answered(started.elapsed());
+                if !retry::is_transient(answer.status()) {
+                    throttle.answered(started.elapsed());
                 }
                 let peer_is_private =
                     answer.remote_addr().is_some_and(|peer| is_private(peer.ip()));
@@ -174,7 +180,7 @@ impl Fetcher {
     async fn is_plainly_private(&self, url: &Url, proxied: bool) -> bool {
         // A proxied name costs a lookup, so the named host, once known to be public, is spared it.
         let is_known = self.began_private.get().is_some() && url.host() == self.named.url.host();
-        !is_known && reach::is_plainly_private(url, proxied).await
+        !is_known && ssrf::is_plainly_private(url, proxied).await
     }
 
     fn build(&self, client: &reqwest::Client, request: &Request) -> reqwest::RequestBuilder {

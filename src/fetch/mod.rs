@@ -11,13 +11,13 @@ mod fetcher;
 mod message;
 mod network;
 mod options;
-mod pace;
-mod reach;
 mod reader;
 mod redirects;
 mod render;
 pub mod retry;
 mod robots;
+mod ssrf;
+mod throttle;
 
 pub use self::{
     fetcher::Fetcher,

@@ -13,7 +13,9 @@ use reqwest::{
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::{Browser, Delay, FetchOptions, Robots, client::Clients, credentials, pace::Pace};
+use super::{
+    Browser, Delay, FetchOptions, Robots, client::Clients, credentials, throttle::Throttle,
+};
 use crate::{
     base::{Result, options::invalid},
     url::site_host,
@@ -37,7 +39,7 @@ pub struct Network {
     pub(super) max_bytes: usize,
     pub(super) jar: Jar,
     delay: Delay,
-    paces: Shared<Pace>,
+    throttles: Shared<Throttle>,
     robots: Shared<OnceCell<Result<Arc<Robots>>>>,
 }
 
@@ -57,7 +59,7 @@ impl Network {
             max_bytes: options.max_bytes.get(),
             jar: Jar::default(),
             delay,
-            paces: Shared::default(),
+            throttles: Shared::default(),
             robots: Shared::default(),
         }))
     }
@@ -70,13 +72,13 @@ impl Network {
 
     /// Keeps request starts to this host at least `gap` apart, whatever the job's delay.
     pub fn keep_apart(&self, url: &Url, gap: Duration) {
-        self.pace(url).keep_at_least(gap);
+        self.throttle(url).keep_at_least(gap);
     }
 
-    pub(super) fn pace(&self, url: &Url) -> Arc<Pace> {
+    pub(super) fn throttle(&self, url: &Url) -> Arc<Throttle> {
         let host = format!("{}:{}", site_host(url), url.port().unwrap_or_default());
-        let mut paces = self.paces.lock().unwrap();
-        paces.entry(host).or_insert_with(|| Pace::new(self.delay).into()).clone()
+        let mut throttles = self.throttles.lock().unwrap();
+        throttles.entry(host).or_insert_with(|| Throttle::new(self.delay).into()).clone()
     }
 
     pub(super) fn robots(&self, url: &Url) -> Arc<OnceCell<Result<Arc<Robots>>>> {

@@ -7,8 +7,8 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Anywhere, Fetcher, Gate, RenderOptions, Request, Response, Validators, redirects::Trail,
-    render::Rendered,
+    Anywhere, Fetcher, Gate, RenderOptions, Request, Response, Validators,
+    redirects::RedirectChain, render::Rendered,
 };
 use crate::{
     base::{Code, Error, Result, compute},
@@ -58,7 +58,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// The page at the named address. The caller judges `Extraction::obstacle`.
+    /// The page at the named address. The caller judges `Extraction::interstitial`.
     pub async fn read_named(&self) -> Result<Extraction> {
         loop {
             let url = self.fetcher.named();
@@ -76,13 +76,13 @@ impl Reader {
         validators: Option<&Validators>,
         gate: &G,
     ) -> Result<Option<Document>, G::Refusal> {
-        let mut trail = Trail::new(url);
+        let mut chain = RedirectChain::new(url);
         let mut next = url.clone();
         loop {
             let wants = self.convert.wants();
             let request =
                 Request { validators, wants, ..Request::get(next, self.convert.accept()) };
-            let response = self.fetcher.follow_on(request, gate, &mut trail).await?;
+            let response = self.fetcher.follow_on(request, gate, &mut chain).await?;
             let is_vouched_for = validators.is_some_and(|known| known.url == response.url);
             if response.status == StatusCode::NOT_MODIFIED && is_vouched_for {
                 return Ok(None);
@@ -91,17 +91,17 @@ impl Reader {
                 return Err(self.explain(response).await.into());
             }
             if let Some(target) = response.refresh().filter(|target| *target != response.url) {
-                next = trail.hop(&response.url, target, true)?;
+                next = chain.hop(&response.url, target, true)?;
                 continue;
             }
             let (document, response) = self.convert(response).await?;
             match document.extraction.refresh.clone() {
                 Some(target) if as_link(target.clone()) != document.url => {
-                    next = trail.hop(&document.url, target, true)?;
+                    next = chain.hop(&document.url, target, true)?;
                 }
                 _ if self.wants_browser(&document, &response) => {
                     match self.render(response).await? {
-                        Rendered::Redirect(to) => next = trail.hop(&to, to.clone(), false)?,
+                        Rendered::Redirect(to) => next = chain.hop(&to, to.clone(), false)?,
                         Rendered::Page(document) => {
                             gate.admit(&document.url).await?;
                             return Ok(Some(*document));
@@ -140,9 +140,9 @@ impl Reader {
         if !matches!(error.status, Some(403 | 429 | 503)) {
             return error;
         }
-        match self.convert(response).await.map(|(document, _)| document.extraction.obstacle) {
-            Ok(Some(obstacle)) if obstacle.code == Code::Blocked => {
-                Error { status: error.status, ..obstacle }
+        match self.convert(response).await.map(|(document, _)| document.extraction.interstitial) {
+            Ok(Some(interstitial)) if interstitial.code == Code::Blocked => {
+                Error { status: error.status, ..interstitial }
             }
             _ => error,
         }

@@ -9,7 +9,7 @@ use crate::{
     url::{as_link, is_web},
 };
 
-const MOST_REDIRECTS: u8 = 10;
+const MAX_REDIRECTS: u8 = 10;
 
 /// Decides whether an address may be requested, the first of a chain too.
 pub trait Gate: Sync {
@@ -29,22 +29,22 @@ impl Gate for Anywhere {
 }
 
 /// The hops taken from one address, by HTTP or by `<meta>`.
-pub(super) struct Trail {
+pub(super) struct RedirectChain {
     first: Url,
     hops: u8,
     moved: bool,
 }
 
-impl Trail {
+impl RedirectChain {
     pub fn new(first: &Url) -> Self {
         Self { first: first.clone(), hops: 0, moved: false }
     }
 
     pub fn hop(&mut self, from: &Url, to: Url, permanent: bool) -> Result<Url> {
         let first = &self.first;
-        if self.hops == MOST_REDIRECTS {
+        if self.hops == MAX_REDIRECTS {
             let message =
-                format!("{first} redirects more than {MOST_REDIRECTS} times, and may loop.");
+                format!("{first} redirects more than {MAX_REDIRECTS} times, and may loop.");
             return Err(Error::new(Code::TooManyRedirects, message));
         }
         if !is_web(&to) {
@@ -69,15 +69,15 @@ impl Fetcher {
         request: Request<'_>,
         gate: &G,
     ) -> Result<Response, G::Refusal> {
-        let mut trail = Trail::new(&request.url);
-        self.follow_on(request, gate, &mut trail).await
+        let mut chain = RedirectChain::new(&request.url);
+        self.follow_on(request, gate, &mut chain).await
     }
 
     pub(super) async fn follow_on<G: Gate>(
         &self,
         mut request: Request<'_>,
         gate: &G,
-        trail: &mut Trail,
+        chain: &mut RedirectChain,
     ) -> Result<Response, G::Refusal> {
         loop {
             gate.admit(&request.url).await?;
@@ -86,13 +86,13 @@ impl Fetcher {
             let location = response.headers.get(header::LOCATION);
             let Some(location) = location.filter(|_| matches!(status, 301..=303 | 307 | 308))
             else {
-                return Ok(Response { moved: trail.moved, ..response });
+                return Ok(Response { moved: chain.moved, ..response });
             };
             let from = &response.url;
             let to = from.join(&String::from_utf8_lossy(location.as_bytes())).map_err(|cause| {
                 Error::new(Code::InvalidUrl, format!("{from} redirects to a bad address: {cause}."))
             })?;
-            request.url = trail.hop(from, to, matches!(status, 301 | 308))?;
+            request.url = chain.hop(from, to, matches!(status, 301 | 308))?;
             if request.url.origin() != from.origin() {
                 request.headers.remove(header::AUTHORIZATION);
                 request.headers.remove(header::COOKIE);

@@ -133,7 +133,7 @@ impl Reader {
         let is_shell = is_shell(&document);
         visit.check(is_shell)?;
         // A few words in a mount point look like a shell, but these are what the scripts wrote.
-        document.extraction.obstacle.take_if(|_| is_shell);
+        document.extraction.interstitial.take_if(|_| is_shell);
         document.validators = None;
         Ok(Rendered::Page(document.into()))
     }
@@ -150,5 +150,9 @@ impl Reader {
 }
 
 fn is_shell(document: &Document) -> bool {
-    document.extraction.obstacle.as_ref().is_some_and(|found| found.code == Code::NeedsJavascript)
+    document
+        .extraction
+        .interstitial
+        .as_ref()
+        .is_some_and(|found| found.code == Code::NeedsJavascript)
 }

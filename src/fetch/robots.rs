@@ -9,8 +9,8 @@ use url::Url;
 use super::{Anywhere, Fetcher, Limit, Request};
 use crate::base::{Code, Error, Result, compute};
 
-const MOST_BYTES: usize = 500 << 10;
-const LONGEST_DELAY: Duration = Duration::from_secs(300);
+const MAX_BYTES: usize = 500 << 10;
+const MAX_DELAY: Duration = Duration::from_secs(300);
 
 /// One origin's rules for cyte.
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Robots {
     fn parse(body: &[u8], url: &Url, agent: &str) -> Self {
         let text = encoding_rs::UTF_8.decode(body).0;
         let mut lines: Vec<_> = text.split(['\r', '\n']).collect();
-        if body.len() == MOST_BYTES {
+        if body.len() == MAX_BYTES {
             // Half a rule would forbid or allow more than the whole.
             lines.pop();
         }
@@ -40,7 +40,7 @@ impl Robots {
         let seconds = rules.delay.filter(|seconds| seconds.is_finite() && *seconds > 0.0);
         let delay = seconds.map(|seconds| Duration::from_millis((seconds * 1e3).round() as u64));
         Self {
-            crawl_delay: delay.map(|delay| delay.min(LONGEST_DELAY)),
+            crawl_delay: delay.map(|delay| delay.min(MAX_DELAY)),
             sitemaps: rules.sitemaps.iter().filter_map(|sitemap| url.join(sitemap).ok()).collect(),
             rules: Some(rules),
         }
@@ -65,7 +65,7 @@ impl Fetcher {
 
     async fn fetch_robots(&self, page: &Url) -> Result<Arc<Robots>> {
         let url = page.join("/robots.txt").expect("a web address is a base");
-        let limit = Some(Limit::Cut(MOST_BYTES));
+        let limit = Some(Limit::Cut(MAX_BYTES));
         let request = Request { limit, ..Request::get(url.clone(), "text/plain, */*;q=0.5") };
         let response = match self.follow(request, &Anywhere).await {
             Ok(response) => response,

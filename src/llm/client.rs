@@ -25,7 +25,7 @@ const RETRIES: u8 = 3;
 const RETRIES_WHEN_BUSY: u8 = 5;
 /// A server that says how long to wait is at work, and deserves more patience.
 const RETRIES_AS_ASKED: u8 = 10;
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
+const MAX_WAIT: Duration = Duration::from_secs(300);
 const LARGEST_REPLY: usize = 4 << 20;
 /// What servers say when the fault is this page's, and not the settings'.
 const ABOUT_THE_PAGE: [&str; 6] =
@@ -127,11 +127,11 @@ impl Client {
                 sleep_until(moment).await;
             }
             match self.send(request).await {
-                Ok(answer) if retry::is_passing(answer.status) && !answer.is_out_of_credit() => {
+                Ok(answer) if retry::is_transient(answer.status) && !answer.is_out_of_credit() => {
                     let is_busy = matches!(answer.status.as_u16(), 429 | 503);
                     let most = if is_busy { RETRIES_WHEN_BUSY } else { RETRIES };
                     match answer.wait_asked_for() {
-                        Some(wait) if wait <= LONGEST_WAIT && retries < RETRIES_AS_ASKED => {
+                        Some(wait) if wait <= MAX_WAIT && retries < RETRIES_AS_ASKED => {
                             let mut not_before = self.not_before.lock().unwrap();
                             *not_before = (Instant::now() + wait).max(*not_before);
                         }

@@ -8,11 +8,11 @@ use crate::markdown::BlockKind;
 
 /// How many blocks at each end of a page count as its edges, where clutter gathers.
 const EDGE: usize = 3;
-const LONGEST_LINKS: usize = 600;
-const LONGEST_WITH_A_CUE: usize = 300;
-const LONGEST_ASIDE: usize = 100;
+const MAX_LINKS: usize = 600;
+const MAX_CUED_BYTES: usize = 300;
+const MAX_ASIDE: usize = 100;
 /// A cue that more blocks hold is the page's subject.
-const MOST_WITH_A_CUE: usize = 2;
+const MAX_CUED_BLOCKS: usize = 2;
 
 const CUES: [&str; 28] = [
     "subscribe",
@@ -54,7 +54,7 @@ pub fn droppable(passages: &[Passage], markdown: &str) -> Vec<bool> {
     let is_stray = |cue: &&str| {
         let holders: Vec<_> = (0..lower.len()).filter(|&at| lower[at].contains(cue)).collect();
         let is_in_heading = holders.iter().any(|&at| passages[at].kind == BlockKind::Heading);
-        (1..=MOST_WITH_A_CUE).contains(&holders.len()) && !is_in_heading
+        (1..=MAX_CUED_BLOCKS).contains(&holders.len()) && !is_in_heading
     };
     let cues: Vec<_> = CUES.into_iter().filter(is_stray).collect();
     let is_links = |passage: &Passage| passage.linked * 3 > passage.text.len() * 2;
@@ -74,16 +74,14 @@ pub fn droppable(passages: &[Passage], markdown: &str) -> Vec<bool> {
             matches!(next.kind, BlockKind::Code | BlockKind::Table | BlockKind::List)
         });
         let is_at_edge = (at < EDGE || at + EDGE >= passages.len()) && !opens_section;
-        let is_menu = !is_index && is_links(passage) && text.len() <= LONGEST_LINKS;
+        let is_menu = !is_index && is_links(passage) && text.len() <= MAX_LINKS;
         // A statement or a figure is likelier a fact, even if nothing else on the page touches on it.
         let is_fact = text.ends_with(['.', '。']) || text.contains(|c: char| c.is_ascii_digit());
         let is_aside = || {
-            text.len() <= LONGEST_ASIDE
-                && !is_fact
-                && stems(text).iter().all(|word| uses[word] == 1)
+            text.len() <= MAX_ASIDE && !is_fact && stems(text).iter().all(|word| uses[word] == 1)
         };
         let has_cue =
-            text.len() <= LONGEST_WITH_A_CUE && cues.iter().any(|cue| lower[at].contains(cue));
+            text.len() <= MAX_CUED_BYTES && cues.iter().any(|cue| lower[at].contains(cue));
         has_cue || is_at_edge && (is_menu || !introduces && passage.linked == 0 && is_aside())
     };
     passages.iter().enumerate().map(may_drop).collect()

@@ -40,7 +40,7 @@ const FIELDS: [(&str, Field); 4] = [
 
 /// How much the model sees of a block that it cannot drop: in the first piece, and in later ones.
 const GLIMPSE: [usize; 2] = [400, 80];
-const MOST_TAGS: usize = 8;
+const MAX_TAGS: usize = 8;
 
 /// What a model made of a page.
 #[derive(Debug, Default)]
@@ -197,7 +197,7 @@ impl Piece for Part {
             let mut seen = HashSet::new();
             let tags = tags.iter().filter_map(|tag| label(tag, 50, &self.page).ok());
             let tags = tags.map(|tag| tag.to_lowercase()).filter(|tag| seen.insert(tag.clone()));
-            answer.tags = tags.take(MOST_TAGS).collect();
+            answer.tags = tags.take(MAX_TAGS).collect();
         }
         Ok((answer, dropped))
     }

@@ -46,9 +46,9 @@ use crate::{
 };
 
 /// A question whose reply was discarded gets one more chance in a later run, and is then let be.
-const MOST_REPLIES: u32 = 2;
+const MAX_REPLIES: u32 = 2;
 /// After so many calls in a row have met an outage, the run makes no more.
-const MOST_OUTAGES: u32 = 5;
+const MAX_OUTAGES: u32 = 5;
 
 /// One run's use of a model. Any number of tasks may call it at once: it bounds the calls itself.
 pub struct Distiller {
@@ -103,7 +103,7 @@ impl Distiller {
     }
 
     /// How many pages to have under way to keep the model busy. More would only take memory.
-    pub fn appetite(&self) -> usize {
+    pub fn max_in_flight(&self) -> usize {
         self.concurrency * 2
     }
 
@@ -126,7 +126,7 @@ impl Distiller {
         let key = Cache::key(&self.client.request(piece.question()));
         if let Some((reply, times)) = self.cache.get(key).await? {
             let answer = piece.check(&reply);
-            if answer.is_ok() || times >= MOST_REPLIES {
+            if answer.is_ok() || times >= MAX_REPLIES {
                 self.state.lock().unwrap().usage.cached += 1;
                 return Ok(answer.map_err(Miss::Discarded));
             }
@@ -149,7 +149,7 @@ impl Distiller {
     async fn call(&self, question: &Question) -> Result<Result<client::Completion, String>> {
         match &*self.state.lock().unwrap() {
             State { refusal: Some(error), .. } => return Err(error.clone()),
-            State { outages: MOST_OUTAGES.., last_outage, .. } => {
+            State { outages: MAX_OUTAGES.., last_outage, .. } => {
                 return Ok(Err(last_outage.clone()));
             }
             _ => {}

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::question::Flaw;
 
-const MOST_PROBLEMS: usize = 5;
+const MAX_PROBLEMS: usize = 5;
 
 /// What a run's calls to a model came to.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -45,7 +45,7 @@ impl Usage {
             Miss::Failed(problem) => (&mut self.failed, problem),
         };
         *count += 1;
-        if self.problems.len() < MOST_PROBLEMS && !self.problems.contains(&problem) {
+        if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
     }

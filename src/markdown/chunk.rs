@@ -13,8 +13,8 @@ use smart_default::SmartDefault;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{
-    seams::{Seam, Seams},
     sections::{Section, sections},
+    split_points::{Seam, Seams},
 };
 use crate::text::estimate_tokens;
 

@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChunkOptions, chunk, escape,
-    landmarks::{Anchor, Landmarks, OutlineEntry},
+    ChunkOptions,
+    anchors::{Anchor, AnchorIndex, OutlineEntry},
+    chunk, escape,
     relevance::{Passage, Query},
-    seams::{LAST_RESORT, Seam, Seams},
+    split_points::{LAST_RESORT, Seam, Seams},
     structure::body_start,
 };
 use crate::{
@@ -18,8 +19,8 @@ use crate::{
 };
 
 /// A section longer than this answers a query in pieces.
-const LONGEST_ANSWER: usize = 800;
-const MOST_ANSWERS: usize = 5;
+const MAX_ANSWER: usize = 800;
+const MAX_ANSWERS: usize = 5;
 /// An answer is left out if it scores less than this share of the best.
 const WORTHWHILE: f64 = 0.5;
 
@@ -66,7 +67,7 @@ pub fn excerpt(markdown: &str, anchors: &[Anchor], options: &PartOptions) -> Res
     let (frontmatter, mut outline) = (&markdown[..body_start(markdown)], None);
     let mut text = Cow::Borrowed(&markdown[frontmatter.len()..]);
     if options.outline || options.section.is_some() {
-        let landmarks = Landmarks::new(markdown, anchors);
+        let landmarks = AnchorIndex::new(markdown, anchors);
         let range = match &options.section {
             Some(name) => landmarks.find(name)?,
             None => frontmatter.len()..markdown.len(),
@@ -77,7 +78,7 @@ pub fn excerpt(markdown: &str, anchors: &[Anchor], options: &PartOptions) -> Res
         }
     }
     if let Some(query) = &options.query {
-        text = answers(&text, query, options.max_tokens.unwrap_or(LONGEST_ANSWER))?.into();
+        text = answers(&text, query, options.max_tokens.unwrap_or(MAX_ANSWER))?.into();
     }
     let offset = options.offset.unwrap_or(0);
     let mut opening = String::new();
@@ -127,7 +128,7 @@ fn list(outline: &[OutlineEntry], text: &str) -> String {
 
 fn answers(markdown: &str, words: &str, budget: usize) -> Result<String> {
     // Some room is kept for the heading that an answer from mid-section is given.
-    let max_tokens = (budget - budget / 8).min(LONGEST_ANSWER);
+    let max_tokens = (budget - budget / 8).min(MAX_ANSWER);
     let chunks = chunk(markdown, &ChunkOptions { max_tokens });
     let analyzer = &mut Analyzer::default();
     let mut query = Query::new(words, analyzer);
@@ -147,7 +148,7 @@ fn answers(markdown: &str, words: &str, budget: usize) -> Result<String> {
         let advice = "Try other words, or ask for the outline.";
         return Err(Error::new(Code::NotFound, format!("Nothing matches {words:?}. {advice}")));
     };
-    let kept = ranked.iter().take(MOST_ANSWERS).filter(|(score, _)| *score >= best * WORTHWHILE);
+    let kept = ranked.iter().take(MAX_ANSWERS).filter(|(score, _)| *score >= best * WORTHWHILE);
     let texts = kept.map(|(_, chunk)| match chunk.heading_path.last() {
         Some(heading) if !chunk.text.starts_with('#') => {
             let marks = "#".repeat(chunk.heading_path.len());

@@ -4,7 +4,7 @@ use super::{parts::is_label, plain_text};
 use crate::text::{Analyzer, TermKind};
 
 /// A query is read up to this many different terms.
-const MOST_TERMS: usize = 48;
+const MAX_TERMS: usize = 48;
 
 /// Words that frame a question. They count only within a phrase, as in "with statement".
 const FILLER: &str = "a about an and any are as at be been but by can could did do does for from \
@@ -83,7 +83,7 @@ impl Query {
         let (mut terms, mut words) = (Vec::<QueryTerm>::new(), Vec::new());
         analyzer.terms(text, |term, kind| {
             let index = terms.iter().position(|known| known.text == term).unwrap_or(terms.len());
-            if index == MOST_TERMS {
+            if index == MAX_TERMS {
                 return;
             }
             let weight = match kind {
@@ -97,7 +97,7 @@ impl Query {
                 let finds = weight > 0.0 && kind != TermKind::Character;
                 terms.push(QueryTerm { text: term.to_owned(), weight, finds });
             }
-            if kind == TermKind::Word && words.len() < MOST_TERMS {
+            if kind == TermKind::Word && words.len() < MAX_TERMS {
                 words.push(index);
             }
         });

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::structure::{Heading, body_start, headings};
 
 /// A heading is repeated in every chunk beneath it, so a runaway one is cut to this many characters.
-const LONGEST_HEADING: usize = 200;
+const MAX_HEADING: usize = 200;
 
 /// A heading and what follows it. What comes before the first heading is a section with none.
 pub(super) struct Section {
@@ -41,7 +41,7 @@ impl Section {
         let lineage = std::iter::successors(Some(index), |index| sections[*index].parent);
         let headings = lineage.filter_map(|index| sections[index].heading.as_ref());
         let mut path: Vec<String> =
-            headings.map(|heading| heading.text.chars().take(LONGEST_HEADING).collect()).collect();
+            headings.map(|heading| heading.text.chars().take(MAX_HEADING).collect()).collect();
         path.reverse();
         path
     }

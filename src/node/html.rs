@@ -40,7 +40,7 @@ pub fn extract_html(html: Either<String, &[u8]>, options: String) -> napi::Resul
     };
     let source = Source { bytes, url: url.as_ref(), content_type };
     let extraction = Extractor::new(&options.extract)?.extract(source)?;
-    let mut page = extraction.obstacle.map_or(Ok(extraction.page), Err)?;
+    let mut page = extraction.interstitial.map_or(Ok(extraction.page), Err)?;
     let markdown = std::mem::take(&mut page.markdown);
     let mut links = String::with_capacity(page.links.len() * 128);
     for Link { title, url, kind } in std::mem::take(&mut page.links) {

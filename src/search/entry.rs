@@ -1,7 +1,7 @@
 //! Makes a page ready for the index: its chunks, their terms and the fragments that lead to them.
 
 use crate::{
-    markdown::{Anchor, ChunkOptions, Landmarks, Passage, chunk},
+    markdown::{Anchor, AnchorIndex, ChunkOptions, Passage, chunk},
     text::Analyzer,
 };
 
@@ -29,7 +29,7 @@ pub(super) struct Entry {
 impl Document {
     pub fn entries(&self, analyzer: &mut Analyzer) -> Vec<Entry> {
         let chunks = chunk(&self.markdown, &ChunkOptions { max_tokens: CHUNK_TOKENS });
-        let landmarks = Landmarks::new(&self.markdown, &self.anchors);
+        let landmarks = AnchorIndex::new(&self.markdown, &self.anchors);
         let fragments = landmarks.fragments();
         let ends: Vec<_> = chunks.iter().skip(1).map(|c| c.offset).chain([usize::MAX]).collect();
         let entries = chunks.into_iter().zip(ends).map(|(chunk, end)| {

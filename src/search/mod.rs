@@ -3,12 +3,12 @@
 //! The first search of a folder builds its index, and later ones add only what has changed, so a
 //! crawl pays nothing for it.
 
+mod candidates;
 mod collection;
 mod entry;
 mod files;
 mod index;
 mod rank;
-mod recall;
 
 use std::path::PathBuf;
 
@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use self::collection::Collection;
 use crate::base::{Result, blocking, options::invalid};
 
-const MOST_HITS: usize = 1000;
+const MAX_HITS: usize = 1000;
 
 /// Where to search, and how much to give.
 #[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
@@ -32,7 +32,7 @@ pub struct SearchOptions {
     pub folder: Option<PathBuf>,
     /// The most hits to give.
     #[default(10)]
-    #[schemars(title = "n", range(min = 1, max = MOST_HITS))]
+    #[schemars(title = "n", range(min = 1, max = MAX_HITS))]
     pub limit: usize,
 }
 
@@ -54,8 +54,8 @@ pub struct Hit {
 
 /// The passages that match best, the best first. Any text is a valid query.
 pub async fn search(query: String, options: SearchOptions) -> Result<Vec<Hit>> {
-    if !(1..=MOST_HITS).contains(&options.limit) {
-        return Err(invalid("limit", format!("expected a whole number from 1 to {MOST_HITS}")));
+    if !(1..=MAX_HITS).contains(&options.limit) {
+        return Err(invalid("limit", format!("expected a whole number from 1 to {MAX_HITS}")));
     }
     // Dropping this future stops a build of the index.
     let stop = CancellationToken::new();

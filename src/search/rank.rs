@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use rusqlite::Connection;
 use url::Url;
 
-use super::{Hit, recall::candidates};
+use super::{Hit, candidates::candidates};
 use crate::{
     base::{Result, database::from_json},
     markdown::{Passage, Query, events},
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The same for any small limit, so that a longer list of hits begins as a shorter one does.
-const FEWEST_CANDIDATES: usize = 100;
+const MIN_CANDIDATES: usize = 100;
 /// How fast the further chunks of a page lose score, to leave room for other pages.
 const SAME_PAGE: f64 = 0.35;
 /// The share of its page's next best score that a chunk gains.
@@ -32,7 +32,7 @@ pub(super) fn best_hits(index: &Connection, words: &str, limit: usize) -> Result
     let analyzer = &mut Analyzer::default();
     let mut query = Query::new(words, analyzer);
     let snapshot = index.unchecked_transaction()?;
-    let ids = candidates(&snapshot, &mut query, FEWEST_CANDIDATES.max(2 * limit))?;
+    let ids = candidates(&snapshot, &mut query, MIN_CANDIDATES.max(2 * limit))?;
     let mut found = ids.into_iter().map(|id| load(&snapshot, id)).collect::<Result<Vec<_>>>()?;
     for Candidate { hit, passage, .. } in &mut found {
         hit.score = query.score(passage, analyzer) * substance(&hit.text);

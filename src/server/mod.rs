@@ -31,9 +31,9 @@ use crate::{
 };
 
 /// How many runs may be working or waiting. Each holds its manifest and a file.
-const MOST_OPEN_RUNS: usize = 256;
+const MAX_OPEN_RUNS: usize = 256;
 /// Each export holds a thread and a connection to the store. More wait for their turn.
-const MOST_EXPORTS: usize = 32;
+const MAX_EXPORTS: usize = 32;
 /// At shutdown, runs get this long to end, and then answers get this long to be sent.
 const GRACE: Duration = Duration::from_secs(3);
 
@@ -87,8 +87,8 @@ pub async fn serve(
         tracker: Tracker::open(options.sync, options.max_runs.get().into(), relay, access).await?,
         job: Some(job.clone()).into(),
         runs: TaskTracker::new(),
-        open_runs: Semaphore::new(MOST_OPEN_RUNS).into(),
-        exports: Semaphore::new(MOST_EXPORTS).into(),
+        open_runs: Semaphore::new(MAX_OPEN_RUNS).into(),
+        exports: Semaphore::new(MAX_EXPORTS).into(),
         out_of_time: CancellationToken::new(),
     });
     // An answer is written in parts, and none should wait for the one before to be acknowledged.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     refusal::Refusal,
-    routes::{ExportRequest, Health, MOST_BODY_BYTES},
+    routes::{ExportRequest, Health, MAX_BODY_BYTES},
 };
 use crate::{
     corpus::history::Run,
@@ -88,7 +88,7 @@ fn why_refused(status: &str) -> String {
         }
         "404" => "There is no such run.".into(),
         "409" => "The run has not ended.".into(),
-        "413" => format!("The body is larger than {MOST_BODY_BYTES} bytes."),
+        "413" => format!("The body is larger than {MAX_BODY_BYTES} bytes."),
         "415" => "The body is not sent as application/json.".into(),
         "429" => "Too many runs are open.".into(),
         _ => "The message names the field that cannot be used.".into(),

@@ -34,9 +34,9 @@ use crate::{
     markdown::ChunkOptions,
 };
 
-pub const MOST_BODY_BYTES: usize = 4 << 20;
+pub const MAX_BODY_BYTES: usize = 4 << 20;
 /// Many clients see a broken pipe, and not the refusal, unless they can finish sending.
-const MOST_DRAINED_BYTES: usize = 128 << 20;
+const MAX_DRAINED_BYTES: usize = 128 << 20;
 
 type Answer<T> = Result<T, Refusal>;
 type Shared = State<Arc<Service>>;
@@ -72,17 +72,17 @@ impl<S: Send + Sync> FromRequest<S> for JsonBytes {
         guard::require_json(request.headers())?;
         let mut parts = request.into_body().into_data_stream();
         let (mut body, mut length) = (Vec::new(), 0);
-        while length <= MOST_DRAINED_BYTES
+        while length <= MAX_DRAINED_BYTES
             && let Some(part) = parts.next().await
         {
             let part = part.map_err(|cause| bad_request("body", cause))?;
             length += part.len();
-            if length <= MOST_BODY_BYTES {
+            if length <= MAX_BODY_BYTES {
                 body.extend_from_slice(&part);
             }
         }
-        if length > MOST_BODY_BYTES {
-            let message = format!("The body is larger than {MOST_BODY_BYTES} bytes.");
+        if length > MAX_BODY_BYTES {
+            let message = format!("The body is larger than {MAX_BODY_BYTES} bytes.");
             return Err(Error::new(Code::TooLarge, message).into());
         }
         Ok(Self(body))

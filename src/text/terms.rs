@@ -7,9 +7,9 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// Anything longer is encoded data, which nobody searches for.
-const LONGEST_TERM: usize = 80;
+const MAX_TERM: usize = 80;
 const PARTICLES: &str = "的了是吗嗎呢么麼和与與在把被何";
-const MOST_STEMS_KEPT: usize = 200_000;
+const MAX_STEMS_KEPT: usize = 200_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TermKind {
@@ -32,7 +32,7 @@ impl Analyzer {
     /// Calls `emit` with each term in order. A term is in lower case, and has no space or quote.
     pub fn terms(&mut self, text: &str, mut emit: impl FnMut(&str, TermKind)) {
         let mut emit = |term: &str, kind| {
-            if term.len() <= LONGEST_TERM {
+            if term.len() <= MAX_TERM {
                 emit(term, kind);
             }
         };
@@ -96,7 +96,7 @@ impl Analyzer {
     }
 
     fn stem(&mut self, word: &str, emit: &mut impl FnMut(&str, TermKind)) {
-        if word.is_empty() || word.len() > LONGEST_TERM {
+        if word.is_empty() || word.len() > MAX_TERM {
             return;
         }
         if let Some(stem) = self.stems.get(word) {
@@ -104,7 +104,7 @@ impl Analyzer {
         }
         let stem = Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned();
         emit(&stem, TermKind::Word);
-        if self.stems.len() < MOST_STEMS_KEPT {
+        if self.stems.len() < MAX_STEMS_KEPT {
             self.stems.insert(word.to_owned(), stem);
         }
     }

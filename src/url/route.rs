@@ -5,9 +5,9 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Room for a hash and a file's ending within the 255 bytes of any disk.
-const LONGEST_NAME: usize = 100;
+const MAX_NAME: usize = 100;
 /// Past this, the rest of a route is folded into a hash.
-const LONGEST_ROUTE: usize = 400;
+const MAX_ROUTE: usize = 400;
 
 const PAGE_ENDINGS: [&str; 11] =
     ["asp", "aspx", "cfm", "htm", "html", "jsp", "markdown", "md", "php", "shtml", "xhtml"];
@@ -28,15 +28,13 @@ pub fn names(url: &Url) -> Vec<String> {
     if !query.is_empty() {
         let last = names.pop().unwrap_or_else(|| "index".into());
         let words = decode(&query).replace(|c: char| !c.is_alphanumeric(), "-");
-        names.push(with_hash(
-            cut(&format!("{last}-{words}"), LONGEST_NAME),
-            &format!("{last}?{query}"),
-        ));
+        names
+            .push(with_hash(cut(&format!("{last}-{words}"), MAX_NAME), &format!("{last}?{query}")));
     }
     let mut length = 0;
     let too_deep = names.iter().position(|name| {
         length += name.len() + 1;
-        length > LONGEST_ROUTE
+        length > MAX_ROUTE
     });
     if let Some(at) = too_deep {
         names.truncate(at + 1);
@@ -65,7 +63,7 @@ pub fn name(text: &str) -> String {
     let is_unsafe = |c: char| c.is_control() || r#"/\<>:"|?*"#.contains(c) || c == '\u{fffd}';
     let plain = text.replace(is_unsafe, "-");
     // Windows drops a closing dot or space; an opening dot hides a folder, or makes it `.git`.
-    let plain = cut(&plain, LONGEST_NAME).trim_matches(['.', ' ']);
+    let plain = cut(&plain, MAX_NAME).trim_matches(['.', ' ']);
     if is_device(plain) {
         with_hash(&plain.replace('.', "-"), text)
     } else if plain != text || plain.is_empty() {

@@ -9,7 +9,7 @@ import { count, printJson, printText, report } from '../output.js'
 import { Progress } from '../progress.js'
 import { describeRun } from '../run-print.js'
 
-const MOST_FAILURES_SHOWN = 10
+const MAX_FAILURES_SHOWN = 10
 
 export function define(command: Command): void {
   command.usage('<manifest | -> [options]').argument('<manifest>')
@@ -31,9 +31,9 @@ export function define(command: Command): void {
     const { fetched, deleted, errors } = run.counters
     if (errors > 0 && fetched + deleted === 0) process.exitCode = 1
     if (format() !== 'text') return printJson(run, format())
-    for (const { message } of run.failures.slice(0, MOST_FAILURES_SHOWN)) report(message)
-    if (errors > MOST_FAILURES_SHOWN)
-      report(`... and ${errors - MOST_FAILURES_SHOWN} more. See cyte runs --json.`)
+    for (const { message } of run.failures.slice(0, MAX_FAILURES_SHOWN)) report(message)
+    if (errors > MAX_FAILURES_SHOWN)
+      report(`... and ${errors - MAX_FAILURES_SHOWN} more. See cyte runs --json.`)
     run.notes.forEach(report)
     await printText(describeRun(run))
   })

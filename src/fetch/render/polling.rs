@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use url::{Position, Url};
 
 /// So many requests for one path, each after the last one's answer, with no more text to show.
-const MOST_ROUNDS: u32 = 8;
+const MAX_ROUNDS: u32 = 8;
 
 #[derive(Default)]
 pub struct Polling {
@@ -18,7 +18,7 @@ impl Polling {
     /// A new request's round, or `None` for a poll. Requests made together are in one round.
     pub fn round(&self, url: &Url) -> Option<u32> {
         let answered = self.rounds.get(&url[..Position::AfterPath]).copied().unwrap_or_default();
-        (answered < MOST_ROUNDS).then_some(answered + 1)
+        (answered < MAX_ROUNDS).then_some(answered + 1)
     }
 
     pub fn answered(&mut self, url: &Url, round: u32) {

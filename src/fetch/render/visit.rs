@@ -24,9 +24,9 @@ use crate::{
     url::{as_link, is_web, same_site},
 };
 
-const MOST_REQUESTS: u32 = 2000;
+const MAX_REQUESTS: u32 = 2000;
 /// As many as a browser opens to one host.
-const MOST_OPEN: usize = 6;
+const MAX_OPEN: usize = 6;
 const TICK: Duration = Duration::from_millis(25);
 /// How long a tab has, after the deadline, to hand over what it shows.
 const GRACE: Duration = Duration::from_secs(5);
@@ -81,7 +81,7 @@ impl Visit {
     ) -> Arc<Self> {
         // The browser would save the page, not show it.
         document.headers.remove(CONTENT_DISPOSITION);
-        let open = Semaphore::new(MOST_OPEN);
+        let open = Semaphore::new(MAX_OPEN);
         let (url, over, state) = (document.url.clone(), CancellationToken::new(), None.into());
         Arc::new(Self { url, options, over, fetcher, document: document.into(), open, state })
     }
@@ -105,7 +105,7 @@ impl Visit {
         let url = as_link(url);
         let round = self.with(|state| {
             state.requests += 1;
-            if state.requests > MOST_REQUESTS || !is_web(&url) {
+            if state.requests > MAX_REQUESTS || !is_web(&url) {
                 return None;
             }
             // A page with nothing to show may be polling for its content.
@@ -140,7 +140,7 @@ impl Visit {
         let is_own = same_site(url, &self.url);
         let failure = match answer {
             Err(error) => error.clone(),
-            Ok(response) if retry::is_passing(response.status) => response.status_error(),
+            Ok(response) if retry::is_transient(response.status) => response.status_error(),
             Ok(response) => return state.met_404 |= is_own && !is_asset && response.status == 404,
         };
         // Another site's failure is more often a tracker's than the content's.
@@ -168,7 +168,7 @@ impl Visit {
         let network = &self.fetcher.network;
         let tick = |State { progress, awaited, .. }: &mut State| {
             // A page is not to blame for the time that its requests wait for their turn.
-            if !awaited.iter().any(|url| network.pace(url).has_queue()) {
+            if !awaited.iter().any(|url| network.throttle(url).has_queue()) {
                 progress.now += TICK;
             }
             progress.now > network.timeout + GRACE

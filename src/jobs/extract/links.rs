@@ -40,10 +40,10 @@ pub async fn links(input: Input, options: LinksOptions, access: Access) -> Resul
     let extraction = super::read(input, &ReadOptions { extract, render, fetch }, access).await?;
     let mut links = extraction.page.links;
     // A shell's menu is often all there, while a bot check's links are never the page's.
-    if let Some(obstacle) =
-        extraction.obstacle.filter(|error| error.code == Code::Blocked || links.is_empty())
+    if let Some(interstitial) =
+        extraction.interstitial.filter(|error| error.code == Code::Blocked || links.is_empty())
     {
-        return Err(obstacle);
+        return Err(interstitial);
     }
     let wanted = r#match.unwrap_or_default().to_lowercase();
     links.retain(|link| {

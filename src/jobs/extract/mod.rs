@@ -66,8 +66,8 @@ async fn read(input: Input, options: &ReadOptions, access: Access) -> Result<Ext
 }
 
 async fn narrow(extraction: Extraction, part: &PartOptions) -> Result<Reading> {
-    let Extraction { page, anchors, obstacle, .. } = extraction;
-    obstacle.map_or(Ok(()), Err)?;
+    let Extraction { page, anchors, interstitial, .. } = extraction;
+    interstitial.map_or(Ok(()), Err)?;
     if part.is_whole_page() {
         return Ok(Reading { page, outline: None, rest: None });
     }

@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{
     Report,
-    chrome::{self, Chrome},
+    boilerplate::{self, Boilerplate},
     concept::{self, Concept, Writer, Written},
     gather::Gathered,
     index, labels, layout,
@@ -20,7 +20,7 @@ use super::{
     log::{self, Changes},
     manifest::{self, Entry, Manifest, Stats},
     ownership::Ownership,
-    roster::{self, Roster},
+    plan::{self, BundlePlan},
     viz,
     workspace::Workspace,
 };
@@ -36,11 +36,11 @@ pub fn write(workspace: &Workspace, mut gathered: Gathered, libraries: &str) -> 
     let ownership = Ownership::read(workspace);
     let earlier_paths =
         workspace.entries().iter().map(|entry| (entry.path.as_str(), entry)).collect();
-    let roster = roster::draw_up(workspace, &mut gathered, &site, &ownership, &earlier_paths)?;
-    let Roster { concepts, removed, kept } = &roster;
+    let plan = plan::draw_up(workspace, &mut gathered, &site, &ownership, &earlier_paths)?;
+    let BundlePlan { concepts, removed, kept } = &plan;
     let (files, in_the_way): (Vec<_>, Vec<_>) =
         companions(workspace, concepts).into_iter().partition(|path| ownership.may_write(path));
-    clear_the_way(workspace, &roster, &files, &ownership)?;
+    clear_the_way(workspace, &plan, &files, &ownership)?;
 
     let chrome = site_chrome(workspace, concepts);
     let writer = Writer {
@@ -115,15 +115,15 @@ fn companions(workspace: &Workspace, concepts: &[Concept]) -> BTreeSet<String> {
 /// Claims this run's files, and removes cyte's others. One that a person has edited becomes theirs.
 fn clear_the_way(
     workspace: &Workspace,
-    roster: &Roster,
+    plan: &BundlePlan,
     files: &[String],
     ownership: &Ownership,
 ) -> Result<()> {
     let folder = &workspace.folder;
-    let paths = roster.concepts.iter().map(|concept| &concept.path).chain(files);
+    let paths = plan.concepts.iter().map(|concept| &concept.path).chain(files);
     let mut keep: BTreeSet<_> = paths.map(String::as_str).collect();
     ownership.claim(&keep)?;
-    let edited = roster
+    let edited = plan
         .removed
         .iter()
         .filter(|entry| folder.path(&entry.path).exists() && !concept::is_untouched(folder, entry));
@@ -131,7 +131,7 @@ fn clear_the_way(
     ownership.sweep(|path| keep.contains(path))?;
 
     // The cache may be of another state of the bundle, as after a switch of branches.
-    let owners: HashMap<_, _> = roster
+    let owners: HashMap<_, _> = plan
         .concepts
         .iter()
         .map(|concept| (fold(&concept.path), concept.sketch.url.as_str()))
@@ -149,12 +149,12 @@ fn clear_the_way(
 
 /// A concept that was read from its file has lost its chrome and cannot vote, so then what was
 /// chrome before stays so.
-fn site_chrome(workspace: &Workspace, concepts: &[Concept]) -> Vec<Chrome> {
+fn site_chrome(workspace: &Workspace, concepts: &[Concept]) -> Vec<Boilerplate> {
     if workspace.options.crawl.read.extract.full {
         return Vec::new();
     }
     let is_blind = concepts.iter().any(|concept| concept.sketch.source.is_none());
-    let mut chrome = chrome::find(concepts.iter().map(|concept| &concept.sketch.edges));
+    let mut chrome = boilerplate::find(concepts.iter().map(|concept| &concept.sketch.edges));
     if let Some(earlier) = workspace.earlier.as_ref().filter(|_| is_blind) {
         chrome.splice(..0, earlier.chrome.iter().cloned());
         chrome.sort_by(|a, b| a.text.cmp(&b.text));
@@ -231,7 +231,7 @@ fn describe(
     report: &Report,
     site: Url,
     generated: String,
-    (chrome, files, concepts): (Vec<Chrome>, Vec<String>, Vec<Entry>),
+    (chrome, files, concepts): (Vec<Boilerplate>, Vec<String>, Vec<Entry>),
 ) -> Manifest {
     let Summary { pages_visited, pages_succeeded, skipped, .. } = &report.crawl;
     let unvisited = [Reason::Limit, Reason::Depth, Reason::Robots]

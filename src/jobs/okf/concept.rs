@@ -8,12 +8,12 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    chrome::Chrome,
+    boilerplate::Boilerplate,
     labels::{self, Labels},
     links::{self, Links},
     manifest::{Distilled, Entry, Stamp},
-    sketch::Sketch,
     stand_in,
+    summary::PageSummary,
     workspace::{Workspace, stored},
 };
 use crate::{
@@ -28,7 +28,7 @@ const PRODUCER: &str = concat!("cyte/", env!("CARGO_PKG_VERSION"));
 
 /// A page with its place in the bundle.
 pub struct Concept<'a> {
-    pub sketch: Sketch,
+    pub sketch: PageSummary,
     pub path: String,
     pub earlier: Option<&'a Entry>,
     pub distilled: Option<Distilled>,
@@ -44,7 +44,7 @@ pub struct Written {
 pub struct Writer<'a> {
     pub workspace: &'a Workspace,
     pub links: Links<'a>,
-    pub chrome: &'a [Chrome],
+    pub chrome: &'a [Boilerplate],
     pub site_blurbs: HashSet<u64>,
     pub earlier_paths: &'a HashMap<&'a str, &'a Entry>,
     pub start: &'a str,
@@ -121,7 +121,7 @@ impl Writer<'_> {
         Ok((body, labels))
     }
 
-    fn stamp(&self, sketch: &Sketch) -> Result<Stamp> {
+    fn stamp(&self, sketch: &PageSummary) -> Result<Stamp> {
         let footprint =
             sketch.source.as_ref().map(|source| self.workspace.footprint(source)).transpose()?;
         let last_modified = footprint.flatten().and_then(|footprint| {
@@ -131,7 +131,7 @@ impl Writer<'_> {
         Ok(Stamp { timestamp: self.now.into(), by: PRODUCER.into(), last_modified })
     }
 
-    fn frontmatter(&self, sketch: &Sketch, labels: &Labels, stamp: &Stamp) -> Result<String> {
+    fn frontmatter(&self, sketch: &PageSummary, labels: &Labels, stamp: &Stamp) -> Result<String> {
         let (resource, Labels { title, description, tags }) = (sketch.url.as_str(), labels);
         let source = Source { resource, title, last_modified: stamp.last_modified.as_deref() };
         let frontmatter = Frontmatter {

@@ -9,7 +9,7 @@ use url::Url;
 use super::{
     manifest::Distilled,
     report::{Event, Failure, Skipped},
-    sketch::Sketch,
+    summary::PageSummary,
     workspace::{Workspace, stored},
 };
 use crate::{
@@ -19,13 +19,13 @@ use crate::{
 };
 
 /// How many pages may be in memory, waiting to be sketched.
-const MOST_SKETCHING: usize = 16;
+const MAX_SKETCHING: usize = 16;
 
 #[derive(Default)]
 pub struct Gathered {
     /// Where the start page answered.
     pub site: Option<Url>,
-    pub pages: Vec<Sketch>,
+    pub pages: Vec<PageSummary>,
     /// The model's work in this run, by the page's address.
     pub distilled: HashMap<Url, Distilled>,
     pub gone: HashSet<Url>,
@@ -42,7 +42,7 @@ struct Gatherer<'a> {
     job: &'a Job,
     gathered: Gathered,
     first_failure: Option<Error>,
-    sketching: JoinSet<Result<Sketch>>,
+    sketching: JoinSet<Result<PageSummary>>,
     /// Indexes of pages. Their content waits in the cache, so a slow model never holds up the crawl.
     for_the_model: VecDeque<usize>,
     distilling: JoinSet<Result<(Url, Option<Distilled>)>>,
@@ -93,7 +93,7 @@ impl Gatherer<'_> {
         loop {
             self.feed_the_model();
             tokio::select! {
-                outcome = crawl.next(), if is_crawling && self.sketching.len() < MOST_SKETCHING => {
+                outcome = crawl.next(), if is_crawling && self.sketching.len() < MAX_SKETCHING => {
                     match outcome? {
                         Some(outcome) => self.take(outcome, crawl).await?,
                         None => is_crawling = false,
@@ -149,11 +149,11 @@ impl Gatherer<'_> {
         let journal = self.workspace.journal.clone();
         self.sketching.spawn(compute(move || {
             let content = journal.take_content(&mut page)?;
-            Ok(Sketch::of(page.url, Some(page.source.into()), &content))
+            Ok(PageSummary::of(page.url, Some(page.source.into()), &content))
         }));
     }
 
-    fn add(&mut self, page: Sketch) {
+    fn add(&mut self, page: PageSummary) {
         let earlier = self.workspace.entry(&page.url).and_then(|entry| entry.distillation.as_ref());
         if let Some(recipe) = &self.recipe
             && !earlier
@@ -170,7 +170,7 @@ impl Gatherer<'_> {
         else {
             return;
         };
-        while self.distilling.len() < distiller.appetite() {
+        while self.distilling.len() < distiller.max_in_flight() {
             let Some(at) = self.for_the_model.pop_front() else { break };
             let page = &self.gathered.pages[at];
             let (url, source) =

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::sketch::Sketch;
+use super::summary::PageSummary;
 use crate::{
     corpus::Content,
     llm::{Passage, one_line, passages},
@@ -15,14 +15,14 @@ use crate::{
 
 /// How much of the page's start is read.
 const LEAD: usize = 4000;
-const LONGEST_TITLE: usize = 300;
-const LONGEST_DESCRIPTION: usize = 240;
+const MAX_TITLE: usize = 300;
+const MAX_DESCRIPTION: usize = 240;
 /// A shorter paragraph is more often a byline or a caption than a summary.
-const SHORTEST_SUMMARY: usize = 40;
+const MIN_SUMMARY: usize = 40;
 /// Nor is a line such as "Source code: ...".
-const LONGEST_FIELD_NAME: usize = 15;
-const MOST_TAGS: usize = 6;
-const LONGEST_TAG: usize = 40;
+const MAX_FIELD_NAME: usize = 15;
+const MAX_TAGS: usize = 6;
+const MAX_TAG: usize = 40;
 
 const COMMON_WORDS: &str = "about after all also and any are based before between but can chapter does each \
     for from get getting has have how html into introduction its may more new not now off one only other our out over \
@@ -36,8 +36,8 @@ pub struct Labels {
     pub tags: Vec<String>,
 }
 
-/// The `Sketch::blurbs` that three pages share, and a tenth of all: those say nothing of a page.
-pub fn site_blurbs<'a>(pages: impl ExactSizeIterator<Item = &'a Sketch>) -> HashSet<u64> {
+/// The `PageSummary::blurbs` that three pages share, and a tenth of all: those say nothing of a page.
+pub fn site_blurbs<'a>(pages: impl ExactSizeIterator<Item = &'a PageSummary>) -> HashSet<u64> {
     let (fewest, mut counts) = (3.max(pages.len() / 10), HashMap::<u64, usize>::default());
     for blurb in pages.flat_map(|page| page.blurbs) {
         *counts.entry(blurb).or_default() += 1;
@@ -47,7 +47,7 @@ pub fn site_blurbs<'a>(pages: impl ExactSizeIterator<Item = &'a Sketch>) -> Hash
 
 /// `body` is the Markdown less its chrome. `is_own` says whether the page's description, and its
 /// keywords, are about the page and not the whole site.
-pub fn from_page(sketch: &Sketch, content: &Content, body: &str, is_own: [bool; 2]) -> Labels {
+pub fn from_page(sketch: &PageSummary, content: &Content, body: &str, is_own: [bool; 2]) -> Labels {
     let page = &content.page;
     let lead = passages(
         &body[..(0..=LEAD.min(body.len())).rfind(|&at| body.is_char_boundary(at)).unwrap_or(0)],
@@ -70,14 +70,13 @@ pub fn from_page(sketch: &Sketch, content: &Content, body: &str, is_own: [bool; 
     for tag in
         keywords.chain(sections.take(2)).chain(terms).map(|tag| one_line(&tag).to_lowercase())
     {
-        if tags.len() < MOST_TAGS && (1..=LONGEST_TAG).contains(&tag.len()) && !tags.contains(&tag)
-        {
+        if tags.len() < MAX_TAGS && (1..=MAX_TAG).contains(&tag.len()) && !tags.contains(&tag) {
             tags.push(tag);
         }
     }
     Labels {
-        title: shorten(&title, LONGEST_TITLE),
-        description: shorten(&description, LONGEST_DESCRIPTION),
+        title: shorten(&title, MAX_TITLE),
+        description: shorten(&description, MAX_DESCRIPTION),
         tags,
     }
 }
@@ -86,8 +85,8 @@ pub fn from_page(sketch: &Sketch, content: &Content, body: &str, is_own: [bool; 
 fn summary(body: &str, lead: &[Passage], topics: &[String]) -> Option<String> {
     let is_sentence = |passage: &&Passage| {
         let Passage { kind, text, linked, .. } = passage;
-        let is_said = text.len() >= SHORTEST_SUMMARY && text.contains(['.', '!', '?', '。', '।']);
-        let is_field = text.find(": ").is_some_and(|colon| colon <= LONGEST_FIELD_NAME);
+        let is_said = text.len() >= MIN_SUMMARY && text.contains(['.', '!', '?', '。', '।']);
+        let is_field = text.find(": ").is_some_and(|colon| colon <= MAX_FIELD_NAME);
         *kind == BlockKind::Paragraph && is_said && !is_field && linked * 2 < text.len()
     };
     let any_text = || lead.iter().find(|passage| passage.is_prose && !passage.text.is_empty());
@@ -108,7 +107,7 @@ fn first_sentence(text: &str) -> &str {
             text[end..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_uppercase));
         // "e.g." and "Dr." end nothing.
         let last_word = text[..end - stop.len()].rsplit([' ', '.']).next().unwrap_or_default();
-        end >= SHORTEST_SUMMARY && (!stop.is_ascii() || opens_another && last_word.len() > 2)
+        end >= MIN_SUMMARY && (!stop.is_ascii() || opens_another && last_word.len() > 2)
     });
     ends.next().map_or(text, |(end, _)| &text[..end])
 }

@@ -6,7 +6,7 @@ use std::{io::ErrorKind, path::Path};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{chrome::Chrome, labels::Labels, layout};
+use super::{boilerplate::Boilerplate, labels::Labels, layout};
 use crate::{
     base::{Code, Error, Result},
     llm::Description,
@@ -23,7 +23,7 @@ pub struct Manifest {
     pub generated: String,
     pub model: Option<String>,
     pub stats: Stats,
-    pub chrome: Vec<Chrome>,
+    pub chrome: Vec<Boilerplate>,
     /// The files that cyte wrote, besides the concepts and this one.
     pub files: Vec<String>,
     pub concepts: Vec<Entry>,

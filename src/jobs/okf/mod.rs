@@ -3,8 +3,8 @@
 //! `gather` reads the crawl, keeping only a sketch of each page in memory. `bundle` then writes the
 //! files, since a page's links and chrome depend on the whole site.
 
+mod boilerplate;
 mod bundle;
-mod chrome;
 mod concept;
 mod gather;
 mod index;
@@ -15,11 +15,11 @@ mod log;
 mod manifest;
 mod options;
 mod ownership;
+mod plan;
 mod repeats;
 mod report;
-mod roster;
-mod sketch;
 mod stand_in;
+mod summary;
 mod viz;
 mod workspace;
 

@@ -17,7 +17,7 @@ use crate::{
     url::Address,
 };
 
-const LONGEST_ID: usize = 200;
+const MAX_ID: usize = 200;
 /// The largest whole number that JavaScript keeps exact.
 const LAST_REVISION: u64 = (1 << 53) - 1;
 const SLOWEST_RATE: f64 = 0.001;
@@ -27,7 +27,7 @@ const SLOWEST_RATE: f64 = 0.001;
 #[serde(expecting = "an object with manifest_id, revision and sources")]
 pub struct Manifest {
     /// Runs with the same id share one history.
-    #[schemars(length(min = 1, max = LONGEST_ID))]
+    #[schemars(length(min = 1, max = MAX_ID))]
     pub manifest_id: String,
     /// A revision lower than one that the store has seen is refused.
     #[serde(deserialize_with = "revision")]
@@ -47,7 +47,7 @@ pub struct Manifest {
 #[schemars(rename = "ManifestSource")]
 pub struct Source {
     /// Unique within the manifest.
-    #[schemars(length(min = 1, max = LONGEST_ID))]
+    #[schemars(length(min = 1, max = MAX_ID))]
     pub source_id: String,
     /// The first page.
     pub seed_url: Listed,
@@ -169,8 +169,8 @@ fn invalid(field: impl Display, problem: impl Display) -> Error {
 }
 
 fn check_id(field: &str, id: &str) -> Result<()> {
-    if id.trim().is_empty() || id.chars().count() > LONGEST_ID || id.contains(char::is_control) {
-        return Err(invalid(field, format!("expected one line of 1 to {LONGEST_ID} characters")));
+    if id.trim().is_empty() || id.chars().count() > MAX_ID || id.contains(char::is_control) {
+        return Err(invalid(field, format!("expected one line of 1 to {MAX_ID} characters")));
     }
     // An id that only looks like an earlier one would begin another history.
     if id != id.trim() || !is_nfc(id) {

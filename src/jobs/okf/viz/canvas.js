@@ -1,6 +1,6 @@
 // Draws the graph, and turns the pointer into zooming, panning and picking.
 globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
-  const MOST_LABELS = 60
+  const MAX_LABELS = 60
   /** After so long without a move, the picture is drawn in full. */
   const REST_MS = 140
   /** How many edges are drawn while the picture moves. */
@@ -106,7 +106,7 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
     Object.assign(context, { fillStyle: theme.text, strokeStyle: theme.page })
     const placed = []
     for (const node of candidates) {
-      if (placed.length === MOST_LABELS) break
+      if (placed.length === MAX_LABELS) break
       if (!node?.isShown) continue
       const [x, y] = [node.left, node.top - node.size - 6]
       node.label ??= shorten(node.title)

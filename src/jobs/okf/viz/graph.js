@@ -15,9 +15,9 @@ globalThis.graph = (() => {
   ]
   const OTHER_COLOUR = '#8793a6'
   /** More edges, in all or at one node, only darken the picture. A selected page shows all of its own. */
-  const [MOST_EDGES, MOST_AT_A_NODE] = [3000, 60]
+  const [MAX_EDGES, MAX_AT_A_NODE] = [3000, 60]
   /** A node keeps so many however many the map has, or it would float free. */
-  const FEWEST_AT_A_NODE = 3
+  const MIN_AT_A_NODE = 3
 
   const { site, type, nodes } = JSON.parse(document.getElementById('data').textContent)
   for (const [index, node] of nodes.entries()) {
@@ -66,12 +66,12 @@ globalThis.graph = (() => {
       return node.links.filter((to) => to.index > node.index || !mutual.has(to)).map((to) => [node, to])
     })
     const weight = ([from, to]) => from.degree * to.degree
-    if (edges.length <= MOST_EDGES) return edges
+    if (edges.length <= MAX_EDGES) return edges
     const taken = nodes.map(() => 0)
     const isWanted = ([from, to], rank) => {
       const counts = [taken[from.index], taken[to.index]]
-      const hasRoom = rank < MOST_EDGES || Math.min(...counts) < FEWEST_AT_A_NODE
-      if (!hasRoom || Math.max(...counts) >= MOST_AT_A_NODE) return false
+      const hasRoom = rank < MAX_EDGES || Math.min(...counts) < MIN_AT_A_NODE
+      if (!hasRoom || Math.max(...counts) >= MAX_AT_A_NODE) return false
       for (const { index } of [from, to]) taken[index]++
       return true
     }

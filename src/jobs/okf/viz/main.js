@@ -1,6 +1,6 @@
 // Ties the map, the search and the details together, and starts the layout.
-const MOST_RESULTS = 50
-const MOST_SECTIONS = 40
+const MAX_RESULTS = 50
+const MAX_SECTIONS = 40
 const byId = (id) => document.getElementById(id)
 const count = (amount, noun) => `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`
 let [selected, section, found] = [null, null, null]
@@ -37,7 +37,7 @@ function search(query) {
   byId('search').value = query
   found = query.trim() ? graph.search(query) : null
   byId('found').textContent = found ? `${count(found.length, 'page')} found` : ''
-  byId('results').replaceChildren(...(found ?? []).slice(0, MOST_RESULTS).map(panel.pageRow))
+  byId('results').replaceChildren(...(found ?? []).slice(0, MAX_RESULTS).map(panel.pageRow))
   byId('sections').hidden = Boolean(found)
   select(null)
 }
@@ -62,7 +62,7 @@ const links = graph.nodes.reduce((sum, node) => sum + node.links.length, 0)
 document.title = `Map of ${siteName}`
 byId('site').textContent = siteName
 byId('totals').textContent = `${count(graph.nodes.length, 'page')}, ${count(links, 'link')}`
-byId('sections').append(...graph.sections.slice(0, MOST_SECTIONS).map(panel.sectionRow))
+byId('sections').append(...graph.sections.slice(0, MAX_SECTIONS).map(panel.sectionRow))
 byId('search').oninput = ({ target }) => search(target.value)
 byId('search').onkeydown = ({ key }) => {
   if (key === 'Enter' && found?.length) visit(found[0])

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Two pages may well be merged into one.
-const FEWEST_PAGES: usize = 3;
+const MIN_PAGES: usize = 3;
 
 /// Turns the findings of such pages into failures, so that their records stay.
 pub fn distrust(sightings: &Sightings, findings: &mut Findings) {
@@ -27,7 +27,7 @@ pub fn distrust(sightings: &Sightings, findings: &mut Findings) {
     }
     let known = |source| sightings.held.range((source, String::new())..(source + 1, String::new()));
     let collapsed = groups.into_iter().filter(|((source, _), (places, replaced))| {
-        replaced.len() >= FEWEST_PAGES && places.len() * 2 > known(*source).count()
+        replaced.len() >= MIN_PAGES && places.len() * 2 > known(*source).count()
     });
     for place in collapsed.flat_map(|(_, (places, _))| places).collect::<Vec<_>>() {
         let noted = &mut findings.noted[place];

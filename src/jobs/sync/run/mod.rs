@@ -1,7 +1,7 @@
 //! Runs: each waits for its turn, has its units done, and commits whole or not at all.
 
 mod collapse;
-mod crew;
+mod executor;
 mod fingerprints;
 mod ledger;
 mod planning;
@@ -21,9 +21,10 @@ use tokio::{
     time::timeout,
 };
 
-pub use self::crew::Relay;
+pub use self::executor::Relay;
 use self::{
-    crew::Crew, ledger::Ledger, rewriting::Rewriter, settlement::Settlement, sightings::Sightings,
+    executor::Executor, ledger::Ledger, rewriting::Rewriter, settlement::Settlement,
+    sightings::Sightings,
 };
 use super::{Manifest, SyncOptions};
 use crate::{
@@ -71,7 +72,7 @@ pub enum Event<'a> {
 pub struct Tracker {
     pub history: Shared,
     options: Arc<SyncOptions>,
-    crew: Crew,
+    executor: Executor,
     access: Access,
     slots: Semaphore,
     run_ended: Notify,
@@ -115,13 +116,13 @@ impl Tracker {
     ) -> Result<Self> {
         Extractor::new(&options.walk.extract())?;
         options.model.provider_mode()?;
-        let crew = Crew::new(&options, relay, access.clone())?;
+        let executor = Executor::new(&options, relay, access.clone())?;
         let folder = options.store.folder()?.to_owned();
         let history = blocking(move || History::create(&folder)).await?;
         Ok(Self {
             history: Shared(Arc::new(history.into())),
             options: options.into(),
-            crew,
+            executor,
             access,
             slots: Semaphore::new(slots),
             run_ended: Notify::new(),
@@ -179,7 +180,7 @@ impl Tracker {
         let (units, sightings) = self.history.with(plan).await?;
         let ledger = Arc::new(Ledger::new(self.history.clone(), entry.seq, &units));
         let mut findings =
-            self.crew.perform(&self.options, &entry.run.run_id, units, ledger, job).await?;
+            self.executor.perform(&self.options, &entry.run.run_id, units, ledger, job).await?;
         if !self.options.fresh {
             collapse::distrust(&sightings, &mut findings);
         }

@@ -54,7 +54,7 @@ impl Rewriter {
         };
         let total = drafts.len();
         let writing = stream::iter(drafts).map(|draft| self.write(distiller, draft));
-        let mut written = writing.buffer_unordered(distiller.appetite()).enumerate();
+        let mut written = writing.buffer_unordered(distiller.max_in_flight()).enumerate();
         while let Some((done, draft)) = written.next().await {
             settlement.adopt(draft?);
             job.emit(&Event::Rewriting { pages: done + 1, total }).await;

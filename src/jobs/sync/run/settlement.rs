@@ -20,8 +20,8 @@ use crate::{
     markdown::headings,
 };
 
-const MOST_FAILURES: usize = 100;
-const MOST_NOTES: usize = 50;
+const MAX_FAILURES: usize = 100;
+const MAX_NOTES: usize = 50;
 
 /// A run that is ready to commit.
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl Settlement {
         settlement.changes.sitemaps = findings.sitemaps.into_iter().filter_map(named).collect();
         findings.notes.sort_unstable();
         findings.notes.dedup();
-        findings.notes.truncate(MOST_NOTES);
+        findings.notes.truncate(MAX_NOTES);
         settlement.notes = manifest.unused_note().into_iter().chain(findings.notes).collect();
         Ok(settlement)
     }
@@ -194,7 +194,7 @@ impl Settlement {
             errors: self.failures.len() as u32,
             ..self.counters
         };
-        self.failures.truncate(MOST_FAILURES);
+        self.failures.truncate(MAX_FAILURES);
         let updates = |cause| self.changes.versions.iter().filter(|new| new.cause == cause).count();
         let mut reprocessed = 0;
         for (cause, why) in REASONS {

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Each level is read once more and indented further, so depth has to be bounded.
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 pub fn read(source: Source) -> Result<Page> {
     let url = source.url.map(ToString::to_string).unwrap_or_default();
@@ -46,8 +46,8 @@ fn write(value: &RawValue, depth: usize, out: &mut String) -> serde_json::Result
             return Ok(());
         }
     };
-    if depth == DEEPEST {
-        return Err(serde_json::Error::custom(format!("it nests deeper than {DEEPEST} levels")));
+    if depth == MAX_DEPTH {
+        return Err(serde_json::Error::custom(format!("it nests deeper than {MAX_DEPTH} levels")));
     }
     let new_line = |depth, out: &mut String| {
         out.push('\n');

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::chrome::{self, Edges};
+use super::boilerplate::{self, Edges};
 use crate::{
     corpus::Content,
     markdown::{self, Heading},
@@ -13,7 +13,7 @@ use crate::{
 /// How many headings are kept to describe and tag the page by.
 const TOPICS: usize = 12;
 
-pub struct Sketch {
+pub struct PageSummary {
     pub url: Url,
     /// Its key in the cache. `None` for a concept that the cache lacks, which is read from its file.
     pub source: Option<String>,
@@ -28,7 +28,7 @@ pub struct Sketch {
     fragments: HashMap<u64, u32>,
 }
 
-impl Sketch {
+impl PageSummary {
     pub fn of(url: Url, source: Option<String>, content: &Content) -> Self {
         let markdown = &content.page.markdown;
         let headings = markdown::headings(markdown);
@@ -45,7 +45,7 @@ impl Sketch {
             url,
             source,
             hash: content.page.content_hash.clone(),
-            edges: chrome::edges(markdown, &headings),
+            edges: boilerplate::edges(markdown, &headings),
             topics: headings
                 .iter()
                 .filter(is_topic)

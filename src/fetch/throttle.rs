@@ -8,17 +8,17 @@ use super::Delay;
 use crate::base::{Error, Result};
 
 const FIRST_GAP: Duration = Duration::from_millis(100);
-const LONGEST_GAP: Duration = Duration::from_secs(10);
+const MAX_GAP: Duration = Duration::from_secs(10);
 /// A host that asks for a longer pause gets it, but its pages fail in place of waiting.
-pub const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+pub const MAX_PAUSE: Duration = Duration::from_secs(120);
 /// A waiting request looks again this often, since answers shorten the gap.
 const RECHECK: Duration = Duration::from_millis(20);
 /// After so many failed requests in a row the host is down, and retries would only add load.
 const FAILURES_WHEN_DOWN: u32 = 32;
 /// A host that stays down so long is left alone, so that a crawl ends and can be run again.
-const LONGEST_OUTAGE: Duration = Duration::from_secs(180);
+const MAX_OUTAGE: Duration = Duration::from_secs(180);
 
-pub struct Pace {
+pub struct Throttle {
     /// The last start. Requests queue on this lock, in order.
     turn: tokio::sync::Mutex<Option<Instant>>,
     state: Mutex<State>,
@@ -40,7 +40,7 @@ struct State {
     failures_in_a_row: u32,
 }
 
-impl Pace {
+impl Throttle {
     pub fn new(delay: Delay) -> Self {
         let (least, tuned) = match delay {
             Delay::Auto => (Duration::ZERO, Some(Tuned { gap: FIRST_GAP, latency: None })),
@@ -103,9 +103,9 @@ impl Pace {
             state.failures_in_a_row += 1;
             (state.failures_in_a_row, state.last_answer.map(|last| last.elapsed()))
         };
-        if failures >= FAILURES_WHEN_DOWN && outage.is_some_and(|outage| outage > LONGEST_OUTAGE) {
+        if failures >= FAILURES_WHEN_DOWN && outage.is_some_and(|outage| outage > MAX_OUTAGE) {
             let message = format!("Not asked for, since its host is down. The last error: {error}");
-            self.pause(LONGEST_OUTAGE, || Error { message, ..error.clone() });
+            self.pause(MAX_OUTAGE, || Error { message, ..error.clone() });
         }
         failures == 1
     }
@@ -114,19 +114,19 @@ impl Pace {
     pub fn slow_down(&self, started: Instant) {
         let mut state = self.state.lock().unwrap();
         if state.last_refusal.is_none_or(|last| started > last) {
-            state.forced = state.gap().mul_f64(1.4).clamp(FIRST_GAP, LONGEST_GAP);
+            state.forced = state.gap().mul_f64(1.4).clamp(FIRST_GAP, MAX_GAP);
             state.answers_since_refusal = 0;
             state.last_refusal = Some(Instant::now());
         }
     }
 
-    /// Holds every request to the host. Past `LONGEST_PAUSE`, they fail with `error` instead.
+    /// Holds every request to the host. Past `MAX_PAUSE`, they fail with `error` instead.
     pub fn pause(&self, pause: Duration, error: impl FnOnce() -> Error) {
         let mut state = self.state.lock().unwrap();
         let until = Instant::now() + pause.min(Duration::from_secs(86_400));
         if until > state.resume_at {
             state.resume_at = until;
-            state.closed = (pause > LONGEST_PAUSE).then(error);
+            state.closed = (pause > MAX_PAUSE).then(error);
         }
     }
 
@@ -180,7 +180,7 @@ impl Tuned {
         let is_strained = recent.min(sample) > usual * 2 + Duration::from_millis(50);
         self.gap = match is_strained {
             // A gap as long as the latency is one request at a time, which is as low as load goes.
-            true => self.gap.mul_f64(1.3).clamp(recent / 4, recent).min(LONGEST_GAP),
+            true => self.gap.mul_f64(1.3).clamp(recent / 4, recent).min(MAX_GAP),
             // Answers that come well within the gap would show a refusal before the next request.
             false if recent < self.gap / 4 => self.gap.mul_f64(0.7),
             false => self.gap.mul_f64(0.85),
@@ -192,42 +192,42 @@ impl Tuned {
 mod tests {
     use super::*;
 
-    fn gap_after(pace: &Pace, answers: usize, latency_ms: u64) -> Duration {
-        (0..answers).for_each(|_| pace.answered(Duration::from_millis(latency_ms)));
-        pace.state.lock().unwrap().gap()
+    fn gap_after(throttle: &Throttle, answers: usize, latency_ms: u64) -> Duration {
+        (0..answers).for_each(|_| throttle.answered(Duration::from_millis(latency_ms)));
+        throttle.state.lock().unwrap().gap()
     }
 
     #[test]
     fn auto_speeds_up_on_a_steady_host_and_backs_off_when_it_slows() {
-        let pace = Pace::new(Delay::Auto);
-        assert_eq!(gap_after(&pace, 0, 0), FIRST_GAP);
-        assert_eq!(gap_after(&pace, 30, 100), Duration::ZERO);
-        assert!(gap_after(&pace, 10, 800) > Duration::from_millis(400));
-        assert_eq!(gap_after(&pace, 60, 100), Duration::ZERO);
+        let throttle = Throttle::new(Delay::Auto);
+        assert_eq!(gap_after(&throttle, 0, 0), FIRST_GAP);
+        assert_eq!(gap_after(&throttle, 30, 100), Duration::ZERO);
+        assert!(gap_after(&throttle, 10, 800) > Duration::from_millis(400));
+        assert_eq!(gap_after(&throttle, 60, 100), Duration::ZERO);
     }
 
     #[test]
     fn a_refusal_wears_off_but_never_below_the_delay() {
-        let pace = Pace::new(Delay::Milliseconds(20));
+        let throttle = Throttle::new(Delay::Milliseconds(20));
         let started = Instant::now();
-        (0..8).for_each(|_| pace.slow_down(started));
-        assert_eq!(gap_after(&pace, 0, 0), FIRST_GAP);
-        assert_eq!(gap_after(&pace, 200, 5), Duration::from_millis(20));
+        (0..8).for_each(|_| throttle.slow_down(started));
+        assert_eq!(gap_after(&throttle, 0, 0), FIRST_GAP);
+        assert_eq!(gap_after(&throttle, 200, 5), Duration::from_millis(20));
     }
 
     #[tokio::test]
     async fn a_host_that_stays_down_gets_no_more_requests() {
-        let pace = Pace::new(Delay::Milliseconds(0));
+        let throttle = Throttle::new(Delay::Milliseconds(0));
         let timeout = Error::new(crate::base::Code::Timeout, "It timed out.");
-        pace.answered(Duration::ZERO);
+        throttle.answered(Duration::ZERO);
         for _ in 0..FAILURES_WHEN_DOWN {
-            pace.failed(&timeout);
+            throttle.failed(&timeout);
         }
-        assert!(pace.start().await.is_ok());
+        assert!(throttle.start().await.is_ok());
 
-        pace.state.lock().unwrap().last_answer = Some(Instant::now() - LONGEST_OUTAGE * 2);
-        pace.failed(&timeout);
+        throttle.state.lock().unwrap().last_answer = Some(Instant::now() - MAX_OUTAGE * 2);
+        throttle.failed(&timeout);
 
-        assert_eq!(pace.start().await.unwrap_err().code, timeout.code);
+        assert_eq!(throttle.start().await.unwrap_err().code, timeout.code);
     }
 }

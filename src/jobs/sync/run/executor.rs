@@ -29,12 +29,12 @@ use crate::{
 const HEAD_START: Duration = Duration::from_secs(1);
 const PROGRESS_GAP: Duration = Duration::from_millis(250);
 
-pub enum Crew {
+pub enum Executor {
     Local(Access),
     Queue(Arc<Relay>),
 }
 
-impl Crew {
+impl Executor {
     /// Fails now on options that would fail every run.
     pub fn new(options: &SyncOptions, relay: Arc<Relay>, access: Access) -> Result<Self> {
         if options.queue.is_some() && options.requests.fetch.has_credentials() {

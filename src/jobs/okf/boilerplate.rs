@@ -11,14 +11,14 @@ use crate::{
 
 /// How many blocks at each end of a page are looked at.
 const EDGE: usize = 3;
-const LONGEST_TEXT: usize = 400;
+const MAX_TEXT: usize = 400;
 /// Links make a block's source much longer than its text.
-const LONGEST_SOURCE: usize = 1500;
+const MAX_SOURCE: usize = 1500;
 /// On fewer pages, a repeat may be chance.
-const FEWEST_PAGES: usize = 3;
+const MIN_PAGES: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Chrome {
+pub struct Boilerplate {
     pub text: String,
     pub pages: usize,
 }
@@ -41,7 +41,7 @@ pub fn edges(markdown: &str, headings: &[Heading]) -> Edges {
     let last_section = sections.next_back().map(|heading| heading.offset);
 
     // A block that this cuts short is too long to be chrome.
-    let reach = (EDGE + 2) * LONGEST_SOURCE;
+    let reach = (EDGE + 2) * MAX_SOURCE;
     let head_end = (0..=first_section.min(reach)).rfind(|&at| markdown.is_char_boundary(at));
     let head = body_blocks(markdown, 0..head_end.unwrap_or(0));
     let mut tail = body_blocks(markdown, last_section.unwrap_or(0)..markdown.len());
@@ -67,15 +67,15 @@ fn body_blocks(markdown: &str, within: Range<usize>) -> Vec<Range<usize>> {
 }
 
 fn short_text(source: &str) -> Option<String> {
-    let passage = passages(Some(source).filter(|source| source.len() <= LONGEST_SOURCE)?).pop()?;
+    let passage = passages(Some(source).filter(|source| source.len() <= MAX_SOURCE)?).pop()?;
     let is_short_prose =
-        passage.is_prose && !passage.has_inline_code && passage.text.len() <= LONGEST_TEXT;
+        passage.is_prose && !passage.has_inline_code && passage.text.len() <= MAX_TEXT;
     // Only its address tells one picture from another.
     is_short_prose.then(|| if source.contains("![") { source.into() } else { passage.text })
 }
 
 /// The blocks that more than half of these pages have at an edge, in the order of their text.
-pub fn find<'a>(pages: impl Iterator<Item = &'a Edges>) -> Vec<Chrome> {
+pub fn find<'a>(pages: impl Iterator<Item = &'a Edges>) -> Vec<Boilerplate> {
     let (mut counts, mut total) = (BTreeMap::<&str, usize>::new(), 0);
     for Edges { blocks, .. } in pages {
         total += 1;
@@ -84,14 +84,13 @@ pub fn find<'a>(pages: impl Iterator<Item = &'a Edges>) -> Vec<Chrome> {
             *counts.entry(text).or_default() += usize::from(is_first);
         }
     }
-    let common =
-        counts.into_iter().filter(|&(_, pages)| pages >= FEWEST_PAGES && pages * 2 > total);
-    common.map(|(text, pages)| Chrome { text: text.into(), pages }).collect()
+    let common = counts.into_iter().filter(|&(_, pages)| pages >= MIN_PAGES && pages * 2 > total);
+    common.map(|(text, pages)| Boilerplate { text: text.into(), pages }).collect()
 }
 
 impl Edges {
     /// Where the site's chrome is in this page. A page that holds nothing else keeps it.
-    pub fn places(&self, chrome: &[Chrome]) -> Vec<Range<usize>> {
+    pub fn places(&self, chrome: &[Boilerplate]) -> Vec<Range<usize>> {
         let found =
             self.blocks.iter().filter(|(text, _)| chrome.iter().any(|block| block.text == *text));
         let places: Vec<_> = found.map(|(_, range)| range.clone()).collect();

@@ -6,23 +6,23 @@ use std::{collections::BTreeMap, time::Duration};
 use tokio::time::Instant;
 use url::Url;
 
-use super::frontier::Leads;
+use super::frontier::Outlinks;
 use crate::url::route;
 
 /// How long a slow page holds back the reports of later ones. Their links wait for it regardless.
 const PATIENCE: Duration = Duration::from_secs(2);
-const MOST_HELD: usize = 512;
-const MOST_HELD_BYTES: usize = 32 << 20;
+const MAX_HELD: usize = 512;
+const MAX_HELD_BYTES: usize = 32 << 20;
 
-pub type Rank = u64;
+pub type Seq = u64;
 
-pub struct Lineup<T> {
-    next: Rank,
-    running: BTreeMap<Rank, (Url, Instant)>,
-    held: BTreeMap<Rank, Held<T>>,
+pub struct ReorderBuffer<T> {
+    next: Seq,
+    running: BTreeMap<Seq, (Url, Instant)>,
+    held: BTreeMap<Seq, Held<T>>,
     held_bytes: usize,
-    leads: BTreeMap<Rank, Leads>,
-    next_leads: Rank,
+    outlinks: BTreeMap<Seq, Outlinks>,
+    next_outlinks: Seq,
 }
 
 struct Held<T> {
@@ -31,28 +31,28 @@ struct Held<T> {
     bytes: usize,
 }
 
-impl<T> Lineup<T> {
+impl<T> ReorderBuffer<T> {
     pub fn new() -> Self {
-        let (running, held, leads) = Default::default();
-        Self { next: 0, running, held, held_bytes: 0, leads, next_leads: 0 }
+        let (running, held, outlinks) = Default::default();
+        Self { next: 0, running, held, held_bytes: 0, outlinks, next_outlinks: 0 }
     }
 
     /// A place in line for leads that no page's report waits for.
-    pub fn reserve(&mut self) -> Rank {
+    pub fn reserve(&mut self) -> Seq {
         self.next += 1;
         self.next - 1
     }
 
-    pub fn begin(&mut self, url: Url) -> Rank {
-        let rank = self.reserve();
-        self.running.insert(rank, (url, Instant::now()));
-        rank
+    pub fn begin(&mut self, url: Url) -> Seq {
+        let seq = self.reserve();
+        self.running.insert(seq, (url, Instant::now()));
+        seq
     }
 
-    pub fn finish(&mut self, rank: Rank, result: T, bytes: usize) {
-        let (url, _) = self.running.remove(&rank).expect("it began");
+    pub fn finish(&mut self, seq: Seq, result: T, bytes: usize) {
+        let (url, _) = self.running.remove(&seq).expect("it began");
         self.held_bytes += bytes;
-        self.held.insert(rank, Held { url, result, bytes });
+        self.held.insert(seq, Held { url, result, bytes });
     }
 
     pub fn running(&self) -> usize {
@@ -64,16 +64,16 @@ impl<T> Lineup<T> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.held.len() >= MOST_HELD || self.held_bytes >= MOST_HELD_BYTES
+        self.held.len() >= MAX_HELD || self.held_bytes >= MAX_HELD_BYTES
     }
 
     /// The next result to report, if one is due.
-    pub fn pop(&mut self) -> Option<(Rank, T)> {
-        let (rank, _) =
+    pub fn pop(&mut self) -> Option<(Seq, T)> {
+        let (seq, _) =
             self.first_in_line().filter(|&(_, due)| due.is_none_or(|due| due <= Instant::now()))?;
-        let held = self.held.remove(&rank)?;
+        let held = self.held.remove(&seq)?;
         self.held_bytes -= held.bytes;
-        Some((rank, held.result))
+        Some((seq, held.result))
     }
 
     /// When a result will be due even though no request ends.
@@ -82,27 +82,27 @@ impl<T> Lineup<T> {
     }
 
     /// A page never passes one that would want the same file, since the first of them gets it.
-    fn first_in_line(&self) -> Option<(Rank, Option<Instant>)> {
+    fn first_in_line(&self) -> Option<(Seq, Option<Instant>)> {
         let now = Instant::now();
-        self.held.iter().find_map(|(&rank, held)| {
-            let mut earlier = self.running.range(..rank).map(|(_, running)| running);
+        self.held.iter().find_map(|(&seq, held)| {
+            let mut earlier = self.running.range(..seq).map(|(_, running)| running);
             let due = earlier.clone().next_back().map(|(_, began)| *began + PATIENCE);
             let is_passing = due.is_some_and(|due| due <= now);
             let must_wait =
                 is_passing && earlier.any(|(url, _)| likeness(url) == likeness(&held.url));
-            (!must_wait).then_some((rank, due))
+            (!must_wait).then_some((seq, due))
         })
     }
 
-    pub fn set_leads(&mut self, rank: Rank, leads: Leads) {
-        self.leads.insert(rank, leads);
+    pub fn set_outlinks(&mut self, seq: Seq, outlinks: Outlinks) {
+        self.outlinks.insert(seq, outlinks);
     }
 
-    /// The next leads, strictly in order.
-    pub fn pop_leads(&mut self) -> Option<Leads> {
-        let leads = self.leads.remove(&self.next_leads)?;
-        self.next_leads += 1;
-        Some(leads)
+    /// The next outlinks, strictly in order.
+    pub fn pop_outlinks(&mut self) -> Option<Outlinks> {
+        let outlinks = self.outlinks.remove(&self.next_outlinks)?;
+        self.next_outlinks += 1;
+        Some(outlinks)
     }
 }
 

@@ -5,9 +5,9 @@ use rusqlite::{Connection, OptionalExtension};
 use crate::{base::Result, markdown::Query};
 
 /// FTS5 scores every row that matches, so a query's time is bounded by bounding those.
-const MOST_ROWS: usize = 8000;
+const MAX_ROWS: usize = 8000;
 /// Of the terms too common for that, this many of the rarest are looked for together.
-const MOST_COMMON_TERMS: usize = 3;
+const MAX_COMMON_TERMS: usize = 3;
 
 /// Weighs the query's terms by their rarity, and gives the ids of about `wanted` chunks.
 pub(super) fn candidates(index: &Connection, query: &mut Query, wanted: usize) -> Result<Vec<i64>> {
@@ -29,12 +29,12 @@ pub(super) fn candidates(index: &Connection, query: &mut Query, wanted: usize) -
     let mut rows = 0;
     let rare = terms.iter().take_while(|(count, _)| {
         rows += count;
-        rows <= MOST_ROWS
+        rows <= MAX_ROWS
     });
     let rare = rare.count();
     let terms: Vec<_> = terms.into_iter().map(|(_, term)| term).collect();
     let (rare, common) = terms.split_at(rare);
-    let common = &common[..common.len().min(MOST_COMMON_TERMS)];
+    let common = &common[..common.len().min(MAX_COMMON_TERMS)];
 
     let mut ids = best(index, &rare.join(" OR "), wanted)?;
     if query.is_idiom() {
@@ -65,6 +65,6 @@ fn best(index: &Connection, expression: &str, wanted: usize) -> Result<Vec<i64>>
         return Ok(Vec::new());
     }
     let mut select = index.prepare_cached(BEST)?;
-    let limits = (expression, MOST_ROWS.max(wanted) as i64, wanted as i64);
+    let limits = (expression, MAX_ROWS.max(wanted) as i64, wanted as i64);
     Ok(select.query_map(limits, |row| row.get(0))?.collect::<Result<_, _>>()?)
 }

@@ -36,14 +36,14 @@ pub struct OutlineEntry {
     pub tokens: usize,
 }
 
-pub struct Landmarks<'a> {
+pub struct AnchorIndex<'a> {
     markdown: &'a str,
     /// The page's own anchors, each at the start of its line.
     anchors: Vec<(usize, &'a str)>,
     sections: Vec<Section>,
 }
 
-impl<'a> Landmarks<'a> {
+impl<'a> AnchorIndex<'a> {
     pub fn new(markdown: &'a str, anchors: &'a [Anchor]) -> Self {
         let mut anchors: Vec<_> = anchors.iter().map(|a| (a.offset, a.id.as_str())).collect();
         anchors.retain(|(offset, _)| *offset < markdown.len());
@@ -211,7 +211,7 @@ mod tests {
     #[test]
     fn finds_a_section_by_any_of_its_names() {
         let anchors = anchors();
-        let landmarks = Landmarks::new(PAGE, &anchors);
+        let landmarks = AnchorIndex::new(PAGE, &anchors);
         let find = |name| PAGE[landmarks.find(name).unwrap()].trim_end();
         for name in ["1. Cats", "## 1. Cats", " CATS ", "#1-cats", "#id3", "the-cats"] {
             assert_eq!(find(name), "## 1. Cats\n\n### Food\n\nFish.", "{name}");
@@ -227,8 +227,8 @@ mod tests {
     #[test]
     fn prefers_the_anchor_that_reads_like_its_line() {
         let anchors = anchors();
-        let landmarks = Landmarks::new(PAGE, &anchors);
+        let landmarks = AnchorIndex::new(PAGE, &anchors);
         assert_eq!(landmarks.fragments()[0], (8, "the-cats"));
-        assert_eq!(Landmarks::new(PAGE, &[]).fragments()[0], (8, "1-cats"));
+        assert_eq!(AnchorIndex::new(PAGE, &[]).fragments()[0], (8, "1-cats"));
     }
 }

@@ -11,13 +11,13 @@ use super::{
     links::likeness,
     manifest::{Distilled, Entry},
     ownership::Ownership,
-    sketch::Sketch,
     stand_in,
+    summary::PageSummary,
     workspace::Workspace,
 };
 use crate::base::{Code, Error, Result};
 
-pub struct Roster<'a> {
+pub struct BundlePlan<'a> {
     /// In the order of their paths.
     pub concepts: Vec<Concept<'a>>,
     pub removed: Vec<&'a Entry>,
@@ -31,7 +31,7 @@ pub fn draw_up<'a>(
     site: &Url,
     ownership: &Ownership,
     earlier_paths: &HashMap<&str, &Entry>,
-) -> Result<Roster<'a>> {
+) -> Result<BundlePlan<'a>> {
     let crawled = std::mem::take(&mut gathered.pages);
     let mut pages: Vec<_> =
         crawled.into_iter().map(|page| (workspace.entry(&page.url), page)).collect();
@@ -83,7 +83,7 @@ pub fn draw_up<'a>(
         concepts.push(Concept { sketch, path, earlier, distilled });
     }
     concepts.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(Roster { concepts, removed, kept })
+    Ok(BundlePlan { concepts, removed, kept })
 }
 
 /// A page that was not reached, from the cache or else from its own file.
@@ -92,7 +92,7 @@ fn recover(
     entry: &Entry,
     ownership: &Ownership,
     earlier_paths: &HashMap<&str, &Entry>,
-) -> Result<Option<Sketch>> {
+) -> Result<Option<PageSummary>> {
     let (folder, url) = (&workspace.folder, entry.url.clone());
     if !ownership.may_write(&entry.path) || !folder.path(&entry.path).exists() {
         return Ok(None);
@@ -102,15 +102,15 @@ fn recover(
     let source = source.unwrap_or_else(|| url.to_string());
     // The address may since have led to another page, such as a login, whose content is then cached.
     Ok(match folder.content(&source)?.filter(|content| content.page.content_hash == entry.hash) {
-        Some(content) => Some(Sketch::of(url, Some(source), &content)),
+        Some(content) => Some(PageSummary::of(url, Some(source), &content)),
         None => concept::from_file(folder, entry, earlier_paths)
-            .map(|content| Sketch::of(url, None, &content)),
+            .map(|content| PageSummary::of(url, None, &content)),
     })
 }
 
 /// A model's earlier work stands if the model has just failed, and with no model named, for as
 /// long as the page is unchanged. Only `--no-llm` sets it aside.
-fn carry_over(workspace: &Workspace, earlier: &Entry, page: &Sketch) -> Option<Distilled> {
+fn carry_over(workspace: &Workspace, earlier: &Entry, page: &PageSummary) -> Option<Distilled> {
     let is_unchanged = earlier.hash == page.hash;
     let stands = workspace.distiller.is_some() || workspace.options.model.llm && is_unchanged;
     earlier.distilled().filter(|_| stands || page.source.is_none())
