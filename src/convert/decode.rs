@@ -16,14 +16,14 @@ const META_WINDOW: usize = 16 * 1024;
 const DETECTION_WINDOW: usize = 64 * 1024;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub enum InputFormat {
     Html,
     /// Markdown or plain text.
     Text,
 }
 
 enum Declared {
-    As(Format),
+    As(InputFormat),
     /// The type says only that the server does not know.
     Unknown,
     Unreadable,
@@ -32,12 +32,12 @@ enum Declared {
 fn declared(content_type: &str) -> Declared {
     let essence = content_type.split([';', ',']).next().unwrap_or_default();
     match essence.trim().to_ascii_lowercase().as_str() {
-        "text/html" | "application/xhtml+xml" => Declared::As(Format::Html),
+        "text/html" | "application/xhtml+xml" => Declared::As(InputFormat::Html),
         "text/plain"
         | "text/markdown"
         | "text/x-markdown"
         | "text/mdx"
-        | "application/markdown" => Declared::As(Format::Text),
+        | "application/markdown" => Declared::As(InputFormat::Text),
         "" | "application/octet-stream" | "binary/octet-stream" | "*/*" => Declared::Unknown,
         _ => Declared::Unreadable,
     }
@@ -48,7 +48,7 @@ pub fn is_readable(content_type: &str) -> bool {
     !matches!(declared(content_type), Declared::Unreadable)
 }
 
-pub fn decode(source: Source<'_>) -> Result<(Format, Cow<'_, str>)> {
+pub fn decode(source: Source<'_>) -> Result<(InputFormat, Cow<'_, str>)> {
     let Source { bytes, content_type, .. } = source;
     let unsupported = |what: &str| {
         let message = format!(
@@ -65,7 +65,7 @@ pub fn decode(source: Source<'_>) -> Result<(Format, Cow<'_, str>)> {
     let labelled = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
     let labelled = labelled.or_else(|| charset_in(content_type?.as_bytes()));
     let is_utf16 = labelled.is_some_and(|encoding| !encoding.is_ascii_compatible());
-    let format = match content_type.map_or(Declared::As(Format::Html), declared) {
+    let format = match content_type.map_or(Declared::As(InputFormat::Html), declared) {
         Declared::Unreadable => {
             let essence = content_type.and_then(|header| header.split(';').next());
             return Err(unsupported(&super::text::one_line(essence.unwrap_or_default())));
@@ -77,12 +77,12 @@ pub fn decode(source: Source<'_>) -> Result<(Format, Cow<'_, str>)> {
         }
     };
     let encoding = labelled
-        .or_else(|| (format == Format::Html).then(|| meta_charset(bytes))?)
+        .or_else(|| (format == InputFormat::Html).then(|| meta_charset(bytes))?)
         .unwrap_or_else(|| detect(bytes));
     Ok((format, encoding.decode(bytes).0))
 }
 
-fn guess_format(source: Source) -> Option<Format> {
+fn guess_format(source: Source) -> Option<InputFormat> {
     let path = source.url.map(|url| url.path().to_ascii_lowercase()).unwrap_or_default();
     let start = String::from_utf8_lossy(&source.bytes[..source.bytes.len().min(512)]);
     let start = start.trim_start_matches('\u{feff}').trim_start();
@@ -99,9 +99,12 @@ fn guess_format(source: Source) -> Option<Format> {
         "<meta",
     ];
     match path.rsplit_once('.').map(|(_, extension)| extension) {
-        Some("md" | "markdown" | "mdx" | "txt") => Some(Format::Text),
-        Some("html" | "htm" | "xhtml") => Some(Format::Html),
-        _ => openings.iter().any(|tag| starts_with_ignore_case(start, tag)).then_some(Format::Html),
+        Some("md" | "markdown" | "mdx" | "txt") => Some(InputFormat::Text),
+        Some("html" | "htm" | "xhtml") => Some(InputFormat::Html),
+        _ => openings
+            .iter()
+            .any(|tag| starts_with_ignore_case(start, tag))
+            .then_some(InputFormat::Html),
     }
 }
 

@@ -4,11 +4,11 @@ use url::Url;
 
 use super::{
     Extraction, Extractor, Page, Source, content,
-    dom::{Document, MAX_NODES, Node, Reason},
+    dom::{Dom, DomNode, DropReason, MAX_NODES},
     interstitial,
     links::{self, Resolver},
-    metadata::{self, Head, JsonLd},
-    writer::Writer,
+    metadata::{self, HeadMetadata, JsonLd},
+    writer::MarkdownWriter,
 };
 use crate::{
     base::{Code, Error, Result},
@@ -19,26 +19,27 @@ impl Extractor {
     pub(super) fn read_html(&self, html: &str, source: Source) -> Result<Extraction> {
         let document = parse(html, self.select.is_some() || self.remove.is_some(), source)?;
         let (body, url) = (document.body(), source.url);
-        let head = Head::read(&document);
+        let head = HeadMetadata::read(&document);
         let json_ld = JsonLd::read(&head.json_ld);
         let mut resolver = Resolver::new(url, head.base);
         let selected = self.select.as_ref().map(|selector| outermost(selector.find(&document)));
         for node in self.remove.iter().flat_map(|selector| selector.find(&document)) {
-            node.drop_as(Reason::Removed);
+            node.drop_as(DropReason::Removed);
         }
         let links = match (self.options.narrows_links, &selected) {
-            (true, Some(roots)) => links::collect(roots, Node::is_kept, &mut resolver),
+            (true, Some(roots)) => links::collect(roots, DomNode::is_kept, &mut resolver),
             (narrows, _) => {
                 links::collect(&[document.root()], |node| !narrows || node.is_kept(), &mut resolver)
             }
         };
 
-        content::drop_unseen(body, self.options.full || selected.is_some());
-        let stand_in =
+        content::drop_hidden(body, self.options.full || selected.is_some());
+        let declared_body =
             json_ld.body.as_deref().filter(|text| self.select.is_none() && is_thin(body, text));
-        let stand_in = stand_in.map(|text| parse(&as_html(text), false, source)).transpose()?;
-        let interstitial =
-            interstitial::find(html, body, &head, source.subject()).filter(|_| stand_in.is_none());
+        let declared_body =
+            declared_body.map(|text| parse(&as_html(text), false, source)).transpose()?;
+        let interstitial = interstitial::find(html, body, &head, source.subject())
+            .filter(|_| declared_body.is_none());
         let refresh =
             head.refresh().and_then(|href| resolver.url(href)).filter(|target| Some(target) != url);
         match &selected {
@@ -73,9 +74,13 @@ impl Extractor {
         let is_own = |frame: &Url| url.is_some_and(|url| same_site(url, frame));
         frames.extend(head.inline_frames.iter().filter_map(|src| resolver.url(src)).filter(is_own));
 
-        let roots = stand_in.as_ref().map_or(roots, |stand_in| vec![stand_in.body()]);
-        let mut writer =
-            Writer::new(stand_in.as_ref().map_or(body, Document::body), self.style, &mut resolver);
+        let roots =
+            declared_body.as_ref().map_or(roots, |declared_body| vec![declared_body.body()]);
+        let mut writer = MarkdownWriter::new(
+            declared_body.as_ref().map_or(body, Dom::body),
+            self.style,
+            &mut resolver,
+        );
         writer.title(&title.text, title.heading);
         roots.into_iter().for_each(|root| writer.root(root));
         let anchors;
@@ -93,13 +98,13 @@ impl Extractor {
     }
 }
 
-fn outermost(mut nodes: Vec<Node>) -> Vec<Node> {
+fn outermost(mut nodes: Vec<DomNode>) -> Vec<DomNode> {
     nodes.dedup_by(|inner, outer| outer.contains(*inner));
     nodes
 }
 
-fn parse(html: &str, for_selectors: bool, source: Source) -> Result<Document> {
-    Document::parse(html, for_selectors).ok_or_else(|| {
+fn parse(html: &str, for_selectors: bool, source: Source) -> Result<Dom> {
+    Dom::parse(html, for_selectors).ok_or_else(|| {
         let message = format!(
             "{} has more than {MAX_NODES} elements and texts. Try splitting it.",
             source.subject()
@@ -109,9 +114,9 @@ fn parse(html: &str, for_selectors: bool, source: Source) -> Result<Document> {
 }
 
 /// Whether the page shows much less than the article that its JSON-LD holds.
-fn is_thin(body: Node, article: &str) -> bool {
-    const THIN: u32 = 1000;
-    body.prose_size() < THIN && super::text::weight(article) > body.prose_size() * 2
+fn is_thin(body: DomNode, article: &str) -> bool {
+    const MAX_THIN_SIZE: u32 = 1000;
+    body.prose_size() < MAX_THIN_SIZE && super::text::weight(article) > body.prose_size() * 2
 }
 
 /// An article's body is HTML, or plain text with a paragraph to a line.

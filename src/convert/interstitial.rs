@@ -1,13 +1,13 @@
-//! Tells a page from what only stands in for one: a bot check, or a shell that scripts would fill.
+//! Detects interstitials: bot checks, and empty shells that scripts would fill.
 
 use super::{
-    dom::{Attr, Holds, Node, Reason, Tag},
-    metadata::Head,
+    dom::{Attr, DomNode, DropReason, Holds, Tag},
+    metadata::HeadMetadata,
     text::{letters, mentions},
 };
 use crate::base::{Code, Error};
 
-/// A page with more text than this is a page, whatever it speaks of.
+/// A page with more text than this is never an interstitial.
 const MAX_CHECK_SIZE: u32 = 1500;
 const MAX_SHELL_SIZE: u32 = 200;
 
@@ -71,9 +71,9 @@ const MOUNT_POINTS: [&str; 13] = [
 ];
 
 /// Call this once hidden text has been dropped, and before content is selected.
-pub fn find(html: &str, body: Node, head: &Head, subject: &str) -> Option<Error> {
+pub fn find(html: &str, body: DomNode, head: &HeadMetadata, subject: &str) -> Option<Error> {
     let texts = body
-        .walk(|node| is_read(node) && !node.tag().is_mute())
+        .walk(|node| is_read(node) && !node.tag().is_non_text())
         .filter(|node| node.tag() == Tag::Text);
     let mut size = 0;
     if texts.into_iter().any(|text| {
@@ -97,16 +97,16 @@ pub fn find(html: &str, body: Node, head: &Head, subject: &str) -> Option<Error>
     })
 }
 
-fn is_read(node: Node) -> bool {
-    node.dropped().is_none_or(|reason| reason == Reason::Removed)
+fn is_read(node: DomNode) -> bool {
+    node.dropped().is_none_or(|reason| reason == DropReason::Removed)
         && !matches!(node.tag(), Tag::Nav | Tag::Footer)
 }
 
-fn is_bot_check(html: &str, body: Node, head: &Head) -> bool {
-    const FEW_LINKS: usize = 8;
+fn is_bot_check(html: &str, body: DomNode, head: &HeadMetadata) -> bool {
+    const MAX_LINKS: usize = 8;
     // An article about bot checks sits in a site with links, or quotes them as code.
     let is_bare = !body.holds(Holds::PRE | Holds::ARTICLE)
-        && body.descendants().filter(|node| node.tag() == Tag::A).count() <= FEW_LINKS;
+        && body.descendants().filter(|node| node.tag() == Tag::A).count() <= MAX_LINKS;
     if !is_bare {
         return false;
     }
@@ -124,8 +124,8 @@ fn is_bot_check(html: &str, body: Node, head: &Head) -> bool {
             && !body.holds(Holds::MAIN))
 }
 
-fn is_shell(body: Node, head: &Head) -> bool {
-    const PLACEHOLDER: u32 = 40;
+fn is_shell(body: DomNode, head: &HeadMetadata) -> bool {
+    const MAX_PLACEHOLDER_SIZE: u32 = 40;
     if head.refresh().is_some() || !head.frames.is_empty() {
         return false;
     }
@@ -141,8 +141,8 @@ fn is_shell(body: Node, head: &Head) -> bool {
             && body.size() == 0
             && body.descendants().any(|node| node.tag() == Tag::Div || node.name().contains('-'));
     }
-    let is_waiting =
-        text.len() as u32 <= PLACEHOLDER && mentions(&text, &["loading", "please wait", "加载"]);
+    let is_waiting = text.len() as u32 <= MAX_PLACEHOLDER_SIZE
+        && mentions(&text, &["loading", "please wait", "加载"]);
     let asks_for_scripts = mentions(
         &text,
         &[
@@ -153,9 +153,10 @@ fn is_shell(body: Node, head: &Head) -> bool {
             "javascript enabled",
         ],
     );
-    let has_notice = body.descendants().any(|node| node.dropped() == Some(Reason::ScriptNotice));
-    let is_empty_mount = |node: Node| {
-        node.size() <= PLACEHOLDER
+    let has_notice =
+        body.descendants().any(|node| node.dropped() == Some(DropReason::ScriptNotice));
+    let is_empty_mount = |node: DomNode| {
+        node.size() <= MAX_PLACEHOLDER_SIZE
             && !node.holds(Holds::HEADING | Holds::PARAGRAPH)
             && MOUNT_POINTS.contains(&node.attr(Attr::Id).unwrap_or(node.name()))
     };
@@ -170,5 +171,5 @@ fn is_shell(body: Node, head: &Head) -> bool {
         || (asks_for_scripts && !body.holds(Holds::PRE))
         || (!has_own_content
             && (body.descendants().any(is_empty_mount)
-                || has_notice && text.len() as u32 <= PLACEHOLDER))
+                || has_notice && text.len() as u32 <= MAX_PLACEHOLDER_SIZE))
 }

@@ -19,7 +19,7 @@ mod writer;
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use self::{decode::Format, dom::Selector, links::Resolver, writer::Style};
+use self::{decode::InputFormat, dom::Selector, links::Resolver, writer::Style};
 pub use self::{decode::is_readable, types::*};
 use crate::{base::Result, text::estimate_tokens};
 
@@ -38,7 +38,7 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// What an error calls it.
+    /// The name of the document in error messages.
     fn subject(&self) -> &str {
         self.url.map_or("The input", Url::as_str)
     }
@@ -79,8 +79,8 @@ impl Extractor {
     pub fn extract(&self, source: Source) -> Result<Extraction> {
         let (format, text) = decode::decode(source)?;
         let mut extraction = match format {
-            Format::Html => self.read_html(&text, source)?,
-            Format::Text => {
+            InputFormat::Html => self.read_html(&text, source)?,
+            InputFormat::Text => {
                 let page = plain::read(&text, &mut Resolver::new(source.url, None));
                 Extraction { page, ..Extraction::default() }
             }

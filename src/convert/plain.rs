@@ -5,20 +5,20 @@ use serde::Deserialize;
 
 use super::{
     Page,
-    links::{Links, Resolver},
+    links::{LinkCollector, Resolver},
     text::{one_line, printable},
 };
 
 #[derive(Default, Deserialize)]
-struct Frontmatter {
+struct DeclaredMetadata {
     title: Option<String>,
     description: Option<String>,
 }
 
 pub fn read(text: &str, resolver: &mut Resolver) -> Page {
     let markdown = printable(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned();
-    let mut links = Links::default();
-    let mut frontmatter = Frontmatter::default();
+    let mut links = LinkCollector::default();
+    let mut frontmatter = DeclaredMetadata::default();
     let mut heading = None;
     // All the text so far, and where in it each open element began.
     let mut seen = String::new();

@@ -39,7 +39,8 @@ pub fn at_most(text: &str, limit: usize) -> &str {
     &text[..end.unwrap_or(0)]
 }
 
-/// How much a text says, in Latin letters. Spaces count for nothing, and a Chinese, Japanese or
+/// The size of a text, in Latin letters: the unit of every `_SIZE` limit.
+/// Spaces count for nothing, and a Chinese, Japanese or
 /// Korean character for three.
 pub fn weight(text: &str) -> u32 {
     let of_byte = |&byte: &u8| {
@@ -50,7 +51,7 @@ pub fn weight(text: &str) -> u32 {
     chunks.iter().map(|chunk| of_bytes(chunk)).sum::<u32>() + of_bytes(tail)
 }
 
-/// Whether it shows nothing or could command a terminal. Joiners stay, since they shape words.
+/// Whether a character is invisible or a terminal control. Joiners stay, since they shape words.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}')
 }

@@ -3,8 +3,8 @@
 use super::{
     Extractor,
     content::{self, Model},
-    dom::Document,
-    metadata::{Head, JsonLd},
+    dom::Dom,
+    metadata::{HeadMetadata, JsonLd},
 };
 
 impl Extractor {
@@ -15,9 +15,9 @@ impl Extractor {
 
     /// The text of each block, with its features for the first pass and for the second.
     pub fn examples(&self, html: &str, url: Option<&url::Url>) -> Vec<(String, Vec<u8>, Vec<u8>)> {
-        let Some(document) = Document::parse(html, false) else { return Vec::new() };
-        let head = Head::read(&document);
-        content::drop_unseen(document.body(), false);
+        let Some(document) = Dom::parse(html, false) else { return Vec::new() };
+        let head = HeadMetadata::read(&document);
+        content::drop_hidden(document.body(), false);
         content::examples(document.body(), &head, &JsonLd::read(&head.json_ld), url, self.model)
     }
 }

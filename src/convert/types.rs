@@ -96,11 +96,11 @@ pub struct Dropped {
     pub text: String,
 }
 
-/// A page, and what its document says to those who fetch or index it.
+/// A page, with the facts about its document that crawling and indexing need.
 #[derive(Debug, Default)]
 pub struct Extraction {
     pub page: Page,
-    /// `NEEDS_JAVASCRIPT` or `BLOCKED`, if the document only stands in for the page. Its links hold.
+    /// `NEEDS_JAVASCRIPT` or `BLOCKED`, if the document is an interstitial. Its links are still valid.
     pub interstitial: Option<Error>,
     /// Where an immediate `<meta http-equiv="refresh">` sends the reader.
     pub refresh: Option<Url>,
@@ -110,6 +110,6 @@ pub struct Extraction {
     pub frames: Vec<Url>,
     /// The page's own keywords and article tags.
     pub keywords: Vec<String>,
-    /// The fragments that lead into the content, in order.
+    /// The anchors within the content, in order.
     pub anchors: Vec<Anchor>,
 }

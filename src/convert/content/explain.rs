@@ -2,25 +2,25 @@
 
 use crate::convert::{
     Dropped,
-    dom::{Attr, Node, Reason, Tag},
+    dom::{Attr, DomNode, DropReason, Tag},
     text::one_line,
 };
 
-const EXCERPT: usize = 80;
+const MAX_EXCERPT_CHARS: usize = 80;
 
-pub fn explain(body: Node) -> Vec<Dropped> {
+pub fn explain(body: DomNode) -> Vec<Dropped> {
     let mut report: Vec<Dropped> = Vec::new();
     let mut last = None;
-    let visit = |node: Node<'_>| {
+    let visit = |node: DomNode<'_>| {
         let Some(reason) = node.dropped() else {
             last = last.filter(|_| node.tag() != Tag::Text || node.size() == 0);
-            return !node.tag().is_mute();
+            return !node.tag().is_non_text();
         };
         let Some(words) = describe(reason).filter(|_| node.size() > 0) else { return false };
-        let text = node.text_where(EXCERPT, |_| true);
+        let text = node.text_where(MAX_EXCERPT_CHARS, |_| true);
         // The scorer drops a paragraph piece by piece.
         let is_piece =
-            reason == Reason::LowScore && !node.tag().is_block() || node.tag() == Tag::Text;
+            reason == DropReason::LowScore && !node.tag().is_block() || node.tag() == Tag::Text;
         let element = node.parent().filter(|_| is_piece).unwrap_or(node);
         match report.last_mut().filter(|_| last == Some(element.id())) {
             Some(entry) => entry.text = excerpt(&format!("{} {text}", entry.text)),
@@ -37,32 +37,32 @@ pub fn explain(body: Node) -> Vec<Dropped> {
     report
 }
 
-fn describe(reason: Reason) -> Option<&'static str> {
+fn describe(reason: DropReason) -> Option<&'static str> {
     Some(match reason {
-        Reason::Removed => "matched by remove",
-        Reason::Hidden => "hidden from readers",
-        Reason::ScriptNotice => "notice about JavaScript",
-        Reason::Control => "button or form",
-        Reason::Permalink => "permalink mark",
-        Reason::Navigation => "navigation",
-        Reason::Banner => "site header",
-        Reason::Footer => "footer",
-        Reason::Sidebar => "sidebar",
-        Reason::Overlay => "dialog or consent notice",
-        Reason::Advertisement => "advertisement",
-        Reason::Comments => "readers' comments",
-        Reason::Furniture => "page furniture",
-        Reason::Outside => "outside the content",
-        Reason::LowScore => "scored as clutter",
-        Reason::Moved => return None,
+        DropReason::Removed => "matched by remove",
+        DropReason::Hidden => "hidden from readers",
+        DropReason::ScriptNotice => "notice about JavaScript",
+        DropReason::Control => "button or form",
+        DropReason::Permalink => "permalink mark",
+        DropReason::Navigation => "navigation",
+        DropReason::Banner => "site header",
+        DropReason::Footer => "footer",
+        DropReason::Sidebar => "sidebar",
+        DropReason::Overlay => "dialog or consent notice",
+        DropReason::Advertisement => "advertisement",
+        DropReason::Comments => "readers' comments",
+        DropReason::Widget => "page furniture",
+        DropReason::Outside => "outside the content",
+        DropReason::LowScore => "scored as clutter",
+        DropReason::Moved => return None,
     })
 }
 
 fn excerpt(text: &str) -> String {
-    text.chars().take(EXCERPT).collect()
+    text.chars().take(MAX_EXCERPT_CHARS).collect()
 }
 
-fn selector(node: Node) -> String {
+fn selector(node: DomNode) -> String {
     let mut selector = node.name().to_owned();
     selector.extend(node.filled(Attr::Id).into_iter().flat_map(|id| ["#", id]));
     selector.extend(node.classes().take(2).flat_map(|class| [".", class]));

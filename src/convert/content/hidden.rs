@@ -3,25 +3,25 @@
 use foldhash::HashSet;
 
 use crate::convert::{
-    dom::{Attr, Hints, Holds, Node, Reason, Tag},
+    dom::{Attr, DomNode, DropReason, Hints, Holds, Tag},
     text::{mentions, weight},
 };
 
 /// Unless `within_menus`, menus are not looked into, since they will be dropped whole.
-pub fn drop_unseen(body: Node, within_menus: bool) {
+pub fn drop_hidden(body: DomNode, within_menus: bool) {
     // The elements that a button somewhere before them reveals.
     let mut controlled = HashSet::default();
-    let visit = |node: Node<'_>| {
+    let visit = |node: DomNode<'_>| {
         if node.tag() == Tag::Text
-            || node.tag().is_mute() && !node.has(Attr::Style)
+            || node.tag().is_non_text() && !node.has(Attr::Style)
             || !node.is_kept()
         {
             return false;
         }
         let reason = if is_hidden(node, &controlled) && !is_the_page(node, body) {
-            Some(Reason::Hidden)
+            Some(DropReason::Hidden)
         } else {
-            unread(node)
+            control_reason(node)
         };
         if let Some(ids) = node.attr(Attr::AriaControls) {
             controlled.extend(ids.split_ascii_whitespace().map(str::to_owned));
@@ -33,7 +33,7 @@ pub fn drop_unseen(body: Node, within_menus: bool) {
     body.walk(visit).for_each(drop);
 }
 
-pub fn is_site_menu(node: Node) -> bool {
+pub fn is_site_menu(node: DomNode) -> bool {
     matches!(node.tag(), Tag::Nav | Tag::Footer)
         && !node.holds(Holds::MAIN | Holds::H1)
         && node.link_size() > node.prose_size()
@@ -41,22 +41,22 @@ pub fn is_site_menu(node: Node) -> bool {
 }
 
 /// Pages hide themselves until their scripts have run, or while a dialog is open.
-fn is_the_page(node: Node, body: Node) -> bool {
+fn is_the_page(node: DomNode, body: DomNode) -> bool {
     node.holds(Holds::MAIN | Holds::H1) && node.prose_size() > body.prose_size() / 4
 }
 
-fn is_hidden(node: Node, controlled: &HashSet<String>) -> bool {
+fn is_hidden(node: DomNode, controlled: &HashSet<String>) -> bool {
     let hints = node.hints();
     if hints.any(Hints::SCREEN_READER | Hints::ICON) {
         // Such a name on much text is a modifier, as in `field--label-visually-hidden`.
-        const NOTE: u32 = 2000;
-        return !node.holds(Holds::H1 | Holds::MATH) && node.size() < NOTE;
+        const MAX_NOTE_SIZE: u32 = 2000;
+        return !node.holds(Holds::H1 | Holds::MATH) && node.size() < MAX_NOTE_SIZE;
     }
     let is_undisplayed = node.attr(Attr::Hidden).is_some_and(|value| value != "until-found")
         || node.attr(Attr::Style).is_some_and(style_hides)
         || (hints.any(Hints::UNDISPLAYED) && !hints.any(Hints::SELF_STYLED));
-    let is_unspoken = node.attr_is(Attr::AriaHidden, "true") && is_decoration(node);
-    if !is_undisplayed && !is_unspoken {
+    let is_aria_hidden = node.attr_is(Attr::AriaHidden, "true") && is_decoration(node);
+    if !is_undisplayed && !is_aria_hidden {
         return false;
     }
     let opens_on_click = hints.any(Hints::TAB_PANEL | Hints::PANEL)
@@ -66,9 +66,9 @@ fn is_hidden(node: Node, controlled: &HashSet<String>) -> bool {
     !opens_on_click
 }
 
-/// `aria-hidden` hides nothing from the eye. It marks icons and copies, but also the visible half of
+/// `aria-hidden` text is still displayed. It marks icons and copies, but also the visible half of
 /// a text that screen readers get in other words.
-fn is_decoration(node: Node) -> bool {
+fn is_decoration(node: DomNode) -> bool {
     let is_paired = || {
         node.parent().is_some_and(|parent| {
             parent.elements().take(4).any(|sibling| sibling.is(Hints::SCREEN_READER))
@@ -89,30 +89,31 @@ fn style_hides(style: &str) -> bool {
     })
 }
 
-fn unread(node: Node) -> Option<Reason> {
+fn control_reason(node: DomNode) -> Option<DropReason> {
     match node.tag() {
-        Tag::Button if !is_worded_button(node) => Some(Reason::Control),
-        Tag::Dialog => Some(Reason::Overlay),
-        Tag::Noscript if is_script_notice(node) => Some(Reason::ScriptNotice),
-        Tag::A if is_permalink(node) => Some(Reason::Permalink),
-        _ if is_code_toolbar(node) => Some(Reason::Control),
+        Tag::Button if !is_content_button(node) => Some(DropReason::Control),
+        Tag::Dialog => Some(DropReason::Overlay),
+        Tag::Noscript if is_script_notice(node) => Some(DropReason::ScriptNotice),
+        Tag::A if is_permalink(node) => Some(DropReason::Permalink),
+        _ if is_code_toolbar(node) => Some(DropReason::Control),
         _ => None,
     }
 }
 
-/// A button whose content is the page's own: a question that unfolds, a tab, a term in a sentence,
-/// or a picture that enlarges.
-fn is_worded_button(button: Node) -> bool {
-    const QUESTION: u32 = 16;
+/// Whether a button's text is content: a question that unfolds, a tab, a term in a sentence,
+/// or a image that enlarges.
+fn is_content_button(button: DomNode) -> bool {
+    const MIN_QUESTION_SIZE: u32 = 16;
     if button.is(Hints::TOOLBAR) {
         return false;
     }
-    let is_the_heading = |ancestor: Node| {
+    let is_the_heading = |ancestor: DomNode| {
         (ancestor.tag().is_heading() || ancestor.tag() == Tag::Dt)
             && button.size() * 2 > ancestor.size()
             && !button.has(Attr::Title)
     };
-    let is_in_sentence = |parent: Node| parent.tag() == Tag::P && parent.size() > button.size() * 3;
+    let is_in_sentence =
+        |parent: DomNode| parent.tag() == Tag::P && parent.size() > button.size() * 3;
     button.attr_is(Attr::Role, "tab")
         || button.holds(Holds::HEADING | Holds::PARAGRAPH)
         || button.classes().any(|class| class.contains("summary"))
@@ -122,22 +123,22 @@ fn is_worded_button(button: Node) -> bool {
         || button
             .parent()
             .is_some_and(|parent| is_in_sentence(parent) || parent.is(Hints::TAB_LIST))
-        || (button.size() >= QUESTION
+        || (button.size() >= MIN_QUESTION_SIZE
             && (button.has(Attr::AriaControls)
                 || button.is(Hints::PANEL)
                 || button.text().ends_with(['?', '？'])))
 }
 
-fn is_script_notice(noscript: Node) -> bool {
-    const NOTICE: u32 = 400;
-    (1..NOTICE).contains(&noscript.size())
+fn is_script_notice(noscript: DomNode) -> bool {
+    const MAX_NOTICE_SIZE: u32 = 400;
+    (1..MAX_NOTICE_SIZE).contains(&noscript.size())
         && mentions(&noscript.text(), &["javascript", "browser", " js "])
 }
 
-fn is_permalink(link: Node) -> bool {
-    const LABEL: u32 = 4;
+fn is_permalink(link: DomNode) -> bool {
+    const MAX_MARK_SIZE: u32 = 4;
     let is_named = link.is(Hints::PERMALINK);
-    if link.size() > LABEL
+    if link.size() > MAX_MARK_SIZE
         || !(is_named || link.attr(Attr::Href).is_some_and(|href| href.contains('#')))
     {
         return false;
@@ -163,16 +164,16 @@ fn is_permalink(link: Node) -> bool {
 }
 
 /// "Copy", "Run" and the name of the language, in or beside a code block.
-fn is_code_toolbar(node: Node) -> bool {
-    const LABELS: u32 = 40;
-    let is_code = |ancestor: Node| {
+fn is_code_toolbar(node: DomNode) -> bool {
+    const MAX_TOOLBAR_SIZE: u32 = 40;
+    let is_code = |ancestor: DomNode| {
         ancestor.is(Hints::CODE_BLOCK)
             || (ancestor.holds(Holds::PRE) && !ancestor.holds(Holds::HEADING | Holds::PARAGRAPH))
     };
     node.is(Hints::TOOLBAR)
         && !node.holds(Holds::PRE)
         && !node.tag().is_code()
-        && (node.size() <= LABELS || node.has_class("ttc"))
+        && (node.size() <= MAX_TOOLBAR_SIZE || node.has_class("ttc"))
         && node.ancestors().take(2).any(is_code)
         && node
             .parent()

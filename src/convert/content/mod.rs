@@ -1,80 +1,86 @@
 //! Decides what of a page is its content, by marking all else as dropped.
 
-mod chrome;
+mod boilerplate;
 mod explain;
 mod hidden;
 mod root;
 mod scorer;
 
 use self::{
-    chrome::{Trust, drop_chrome},
-    root::Survey,
-    scorer::Genre,
+    boilerplate::{Trust, drop_boilerplate},
+    root::PageScan,
+    scorer::PageType,
 };
 use url::Url;
 
 pub use self::{
     explain::explain,
-    hidden::drop_unseen,
+    hidden::drop_hidden,
     scorer::{MODEL, Model},
 };
 use super::{
-    dom::{Node, Reason, Tag},
-    metadata::{Head, JsonLd},
+    dom::{DomNode, DropReason, Tag},
+    metadata::{HeadMetadata, JsonLd},
 };
 
 /// Keeps the page's main content.
-pub fn select(body: Node, head: &Head, json_ld: &JsonLd, url: Option<&Url>, model: Model) {
-    let survey = Survey::of(body, head, json_ld);
-    let (root, trust) = survey.documentation_root(body).unwrap_or((body, Trust::Unknown));
+pub fn select(
+    body: DomNode,
+    head: &HeadMetadata,
+    json_ld: &JsonLd,
+    url: Option<&Url>,
+    model: Model,
+) {
+    let scan = PageScan::of(body, head, json_ld);
+    let (root, trust) = scan.documentation_root(body).unwrap_or((body, Trust::Unknown));
     let heading = root::heading_before(body, root).filter(|_| trust == Trust::Authored);
     keep_only(body, &heading.into_iter().chain([root]).collect::<Vec<_>>());
     if let Some(heading) = heading {
-        drop_chrome(heading, Trust::Documentation, false);
+        drop_boilerplate(heading, Trust::Documentation, false);
     }
-    drop_chrome(root, trust, survey.is_forum);
+    drop_boilerplate(root, trust, scan.is_forum);
     if trust == Trust::Unknown {
-        scorer::drop_clutter(body, Genre::of(head, json_ld, url, survey.is_forum), model);
+        scorer::drop_low_scoring(body, PageType::of(head, json_ld, url, scan.is_forum), model);
     }
-    // A page with text never comes out empty, even if all of it looks like a frame.
+    // A page with text never comes out empty, even if all of it looks like boilerplate.
     if !has_text(body) {
         restore(body, |reason| {
-            !matches!(reason, Reason::Hidden | Reason::ScriptNotice | Reason::Permalink)
+            !matches!(reason, DropReason::Hidden | DropReason::ScriptNotice | DropReason::Permalink)
         });
     }
 }
 
-/// What the scorer would be given, were the page left to it.
+/// The training examples of a page: its blocks, as the scorer would get them.
 #[cfg(feature = "training")]
 pub fn examples(
-    body: Node,
-    head: &Head,
+    body: DomNode,
+    head: &HeadMetadata,
     json_ld: &JsonLd,
     url: Option<&Url>,
     model: Model,
 ) -> Vec<(String, Vec<u8>, Vec<u8>)> {
-    let is_forum = Survey::of(body, head, json_ld).is_forum;
-    drop_chrome(body, Trust::Unknown, is_forum);
-    scorer::examples(body, Genre::of(head, json_ld, url, is_forum), model)
+    let is_forum = PageScan::of(body, head, json_ld).is_forum;
+    drop_boilerplate(body, Trust::Unknown, is_forum);
+    scorer::examples(body, PageType::of(head, json_ld, url, is_forum), model)
 }
 
 /// Drops all that is outside `roots`, which are in document order and do not nest.
-pub fn keep_only(body: Node, roots: &[Node]) {
+pub fn keep_only(body: DomNode, roots: &[DomNode]) {
     let mut roots = roots.iter().peekable();
     if roots.peek().is_some_and(|first| first.contains(body)) {
         return;
     }
-    let visit = |node: Node| {
+    let visit = |node: DomNode| {
         while roots.next_if(|root| root.id() < node.id()).is_some() {}
         match roots.peek() {
             Some(&&root) if node.contains(root) => {
-                if node.dropped() != Some(Reason::Removed) {
+                if node.dropped() != Some(DropReason::Removed) {
                     node.restore();
                 }
                 node != root
             }
             _ => {
-                node.drop_as(Reason::Outside);
+                node.drop_as(DropReason::Outside);
                 false
             }
         }
@@ -82,14 +88,14 @@ pub fn keep_only(body: Node, roots: &[Node]) {
     body.walk(visit).for_each(drop);
 }
 
-pub fn has_text(body: Node) -> bool {
+pub fn has_text(body: DomNode) -> bool {
     body.kept().any(|node| node.tag() == Tag::Text && node.size() > 0)
 }
 
-/// What the user removed stays out.
-fn restore(body: Node, is_wanted: impl Fn(Reason) -> bool) {
+/// Undoes the drops whose reason `is_wanted`, except those of the `remove` option.
+fn restore(body: DomNode, is_wanted: impl Fn(DropReason) -> bool) {
     for node in body.descendants() {
-        if node.dropped().is_some_and(|reason| reason != Reason::Removed && is_wanted(reason)) {
+        if node.dropped().is_some_and(|reason| reason != DropReason::Removed && is_wanted(reason)) {
             node.restore();
         }
     }

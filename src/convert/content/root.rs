@@ -1,9 +1,9 @@
 //! Finds the element that a documentation page's markup names as its content.
 
-use super::{chrome::Trust, hidden::is_site_menu};
+use super::{boilerplate::Trust, hidden::is_site_menu};
 use crate::convert::{
-    dom::{Attr, Hints, Holds, Node, Tag},
-    metadata::{Head, JsonLd},
+    dom::{Attr, DomNode, Hints, Holds, Tag},
+    metadata::{HeadMetadata, JsonLd},
     text::mentions,
     writer::is_data_table,
 };
@@ -38,22 +38,22 @@ const GENERATORS: [&str; 27] = [
     "zensical",
 ];
 
-/// What one walk over the page finds out about its kind.
+/// The signs of a page's type and main container, gathered in one walk.
 #[derive(Default)]
-pub struct Survey<'a> {
-    main: Option<Node<'a>>,
-    authored: Vec<Node<'a>>,
+pub struct PageScan<'a> {
+    main: Option<DomNode<'a>>,
+    authored: Vec<DomNode<'a>>,
     is_generated: bool,
     pub is_forum: bool,
 }
 
-impl<'a> Survey<'a> {
-    pub fn of(body: Node<'a>, head: &Head, json_ld: &JsonLd) -> Self {
+impl<'a> PageScan<'a> {
+    pub fn of(body: DomNode<'a>, head: &HeadMetadata, json_ld: &JsonLd) -> Self {
         let is_generated = head.metas(&["generator"]).any(|name| mentions(name, &GENERATORS));
-        let mut survey = Self { is_generated, ..Self::default() };
+        let mut scan = Self { is_generated, ..Self::default() };
         let mut forum_names = 0;
         let mut closed_until = 0;
-        let is_open = |node: Node| {
+        let is_open = |node: DomNode| {
             let is_open = node.id() >= closed_until;
             if is_open && (!node.is_kept() || node.tag().is_preformatted() || is_site_menu(node)) {
                 closed_until = node.end();
@@ -62,7 +62,7 @@ impl<'a> Survey<'a> {
         };
         for node in std::iter::once(body).chain(body.walk(is_open)) {
             let hints = if node.tag() == Tag::Text { continue } else { node.hints() };
-            survey.is_generated |= hints.any(Hints::DOCS_SIGN);
+            scan.is_generated |= hints.any(Hints::DOCS_SIGN);
             if !node.is_kept() {
                 continue;
             }
@@ -72,26 +72,26 @@ impl<'a> Survey<'a> {
                     && node.prose_size() > node.link_size(),
             );
             if hints.any(Hints::DOCS_BODY)
-                && !survey.authored.last().is_some_and(|last| last.contains(node))
+                && !scan.authored.last().is_some_and(|last| last.contains(node))
             {
-                survey.authored.push(node);
+                scan.authored.push(node);
             }
             let is_main = node.tag() == Tag::Main || node.attr_is(Attr::Role, "main");
             if is_main
-                && survey.main.is_none_or(|main| {
+                && scan.main.is_none_or(|main| {
                     node.size() > main.size()
                         || main.contains(node) && node.size() > main.size() / 2
                 })
             {
-                survey.main = Some(node);
+                scan.main = Some(node);
             }
         }
-        survey.is_forum = forum_names >= 2 || json_ld.is_discussion;
-        survey
+        scan.is_forum = forum_names >= 2 || json_ld.is_discussion;
+        scan
     }
 
-    /// Nothing, if the page is not documentation.
-    pub fn documentation_root(&self, body: Node<'a>) -> Option<(Node<'a>, Trust)> {
+    /// The content container, or `None` if the page is not documentation.
+    pub fn documentation_root(&self, body: DomNode<'a>) -> Option<(DomNode<'a>, Trust)> {
         let main = self.main.filter(|main| main.size() > 0 || main.holds(Holds::IMAGE));
         if let [authored] = self.authored[..]
             && authored.prose_size() * 2 >= main.unwrap_or(body).prose_size()
@@ -115,8 +115,8 @@ impl<'a> Survey<'a> {
 }
 
 /// Whether it is only text, with none of the boxes in which sites put their clutter.
-fn is_plain(root: Node) -> bool {
-    const FEW_BOXES: usize = 6;
+fn is_plain(root: DomNode) -> bool {
+    const MAX_BOXES: usize = 6;
     let clutter = Hints::RELATED
         | Hints::SOCIAL
         | Hints::PROMO
@@ -127,13 +127,13 @@ fn is_plain(root: Node) -> bool {
         | Hints::META
         | Hints::FORMISH;
     let (mut boxes, mut blocks) = (0, 0);
-    let is_frame = |node: Node| {
+    let is_boilerplate = |node: DomNode| {
         matches!(node.tag(), Tag::Nav | Tag::Footer | Tag::Pre)
             || node.is_code_listing()
-            || node.is(Hints::NAVIGATION | Hints::FOOTER | Hints::SIDEBAR | Hints::FURNITURE)
+            || node.is(Hints::NAVIGATION | Hints::FOOTER | Hints::SIDEBAR | Hints::WIDGET)
     };
     for node in root.walk(|node| {
-        node.is_kept() && node.size() > 0 && node.holds(Holds::BLOCK) && !is_frame(node)
+        node.is_kept() && node.size() > 0 && node.holds(Holds::BLOCK) && !is_boilerplate(node)
     }) {
         match node.tag() {
             _ if node.is(clutter) => return false,
@@ -149,18 +149,18 @@ fn is_plain(root: Node) -> bool {
             _ => {}
         }
     }
-    boxes <= FEW_BOXES + blocks / 8
+    boxes <= MAX_BOXES + blocks / 8
 }
 
 /// The title and summary that a theme puts just before the author's text.
-pub fn heading_before<'a>(body: Node<'a>, root: Node<'a>) -> Option<Node<'a>> {
-    const SUMMARY: u32 = 500;
+pub fn heading_before<'a>(body: DomNode<'a>, root: DomNode<'a>) -> Option<DomNode<'a>> {
+    const MAX_SUMMARY_SIZE: u32 = 500;
     let holders =
         body.walk(|node| node.is_kept() && node.holds(Holds::H1) && node.id() < root.id());
     let h1 =
         holders.filter(|node| node.tag() == Tag::H1).last().filter(|_| !root.holds(Holds::H1))?;
-    let is_heading = |node: &Node| {
-        !node.contains(root) && node.size() < SUMMARY && node.link_size() * 4 < node.size()
+    let is_heading = |node: &DomNode| {
+        !node.contains(root) && node.size() < MAX_SUMMARY_SIZE && node.link_size() * 4 < node.size()
     };
     h1.ancestors().take_while(is_heading).last().filter(|node| node.holds(Holds::PARAGRAPH))
 }

@@ -1,4 +1,4 @@
-//! Feeds tokens to html5ever's tree builder, and keeps from it the input on which it is quadratic.
+//! Feeds tokens to html5ever's tree builder, and guards it against input on which it is quadratic.
 
 use std::hash::BuildHasher;
 
@@ -13,7 +13,7 @@ use html5gum::State;
 
 use super::{
     Attr, Attributes, MAX_DEPTH, Tag,
-    sink::{Handle, Sink, Tree},
+    sink::{Handle, LinkedTree, Sink},
     store::AttributeStore,
 };
 
@@ -47,11 +47,11 @@ impl Builder {
         }
     }
 
-    pub fn into_tree(self) -> Tree {
+    pub fn into_tree(self) -> LinkedTree {
         self.inner.sink.tree.into_inner()
     }
 
-    pub fn is_overgrown(&self) -> bool {
+    pub fn exceeds_node_limit(&self) -> bool {
         self.inner.sink.tree.borrow().nodes.len() > self.max_nodes
     }
 
@@ -89,7 +89,7 @@ impl Builder {
         }
         let (name, attributes) = (self.atom(tag, name), store.current);
         let attrs = self.attributes_for_parser(tag, attributes, store);
-        self.inner.sink.announce(tag, name.clone(), attributes);
+        self.inner.sink.set_pending_tag(tag, name.clone(), attributes);
         let state = self.send(tag_token(TagKind::StartTag, name.clone(), self_closing, attrs));
         if state.is_none() && self.inner.sink.take_depth() > MAX_DEPTH && tag != Tag::Br {
             *self.flattened.entry(name.clone()).or_default() += 1;
@@ -105,8 +105,8 @@ impl Builder {
         let name = self.atom(tag, name);
         let open = &mut self.open_formatting[tag as usize];
         *open = open.saturating_sub(1);
-        // The end of raw text must always arrive, and a mute element may have held some.
-        if !self.flattened.is_empty() && !tag.is_mute() && tag != Tag::Xmp {
+        // The end of raw text must always arrive, and a non-text element may have held some.
+        if !self.flattened.is_empty() && !tag.is_non_text() && tag != Tag::Xmp {
             match self.flattened.get_mut(&name) {
                 Some(waiting @ 1..) => {
                     *waiting -= 1;
@@ -152,7 +152,7 @@ impl Builder {
             Tag::Input => copied(local_name!("type"), Attr::Type),
             Tag::Other => copied(local_name!("encoding"), Attr::Encoding),
             _ if tag.is_formatting() => match self.formatting_number(tag, attributes, store) {
-                Some(number) => single(local_name!("id"), Sink::spell(number)),
+                Some(number) => single(local_name!("id"), Sink::encode_number(number)),
                 None => Vec::new(),
             },
             _ => Vec::new(),

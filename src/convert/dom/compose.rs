@@ -4,15 +4,15 @@ use foldhash::HashMap;
 
 use super::{
     Attr, Tag,
-    sink::{NONE, Tree},
+    sink::{LinkedTree, NONE},
     store::AttributeStore,
 };
 
-pub fn compose(tree: &mut Tree, store: &AttributeStore) {
+pub fn compose(tree: &mut LinkedTree, store: &AttributeStore) {
     let templates = std::mem::take(&mut tree.templates);
-    let value = |tree: &Tree, id, key| store.value(tree.at(id).attributes, key);
+    let value = |tree: &LinkedTree, id, key| store.value(tree.at(id).attributes, key);
     let mut places = HashMap::default();
-    // Inner shadow trees come first, so that their slots are spent before an outer one looks.
+    // Inner shadow trees come first, so that their slots are filled before an outer one looks.
     for &template in templates.iter().rev() {
         if value(tree, template, Attr::ShadowRoot).is_some() {
             attach_shadow(tree, store, template);
@@ -42,7 +42,7 @@ fn stream_key<'a>(name: &'a [u8], letters: &[u8]) -> Option<(&'a [u8], &'a [u8])
     letters.contains(letter).then_some((prefix, &name[colon..]))
 }
 
-fn fill(tree: &mut Tree, place: u32, segment: u32, is_boundary: bool) {
+fn fill(tree: &mut LinkedTree, place: u32, segment: u32, is_boundary: bool) {
     let parent = tree.at(place).parent;
     if parent == NONE || parent == segment {
         return;
@@ -68,13 +68,13 @@ fn fill(tree: &mut Tree, place: u32, segment: u32, is_boundary: bool) {
 }
 
 /// Replaces the host's children with its shadow tree, whose slots take them in.
-fn attach_shadow(tree: &mut Tree, store: &AttributeStore, template: u32) {
+fn attach_shadow(tree: &mut LinkedTree, store: &AttributeStore, template: u32) {
     let host = tree.at(template).parent;
     // One that was flattened for its depth is empty, and must not hide what follows it.
     if host == NONE || tree.at(template).first == NONE {
         return;
     }
-    let name = |tree: &Tree, id, key| match tree.at(id).tag {
+    let name = |tree: &LinkedTree, id, key| match tree.at(id).tag {
         Tag::Text => &[],
         _ => store.value(tree.at(id).attributes, key).unwrap_or_default(),
     };

@@ -5,11 +5,11 @@ use std::convert::Infallible;
 use html5ever::{tendril::StrTendril, tokenizer::Doctype};
 use html5gum::State;
 
-use super::{reader::Reader, shortcut, sieve::Sieve};
+use super::{cursor::InputCursor, fast_path, token_filter::TokenFilter};
 
 pub struct Emitter<'s, 'a> {
-    reader: Reader<'a>,
-    sieve: &'s mut Sieve<'a>,
+    reader: InputCursor<'a>,
+    filter: &'s mut TokenFilter<'a>,
     text: Vec<u8>,
     name: Vec<u8>,
     is_end_tag: bool,
@@ -21,10 +21,10 @@ pub struct Emitter<'s, 'a> {
 }
 
 impl<'s, 'a> Emitter<'s, 'a> {
-    pub fn new(reader: Reader<'a>, sieve: &'s mut Sieve<'a>) -> Self {
+    pub fn new(reader: InputCursor<'a>, filter: &'s mut TokenFilter<'a>) -> Self {
         Self {
             reader,
-            sieve,
+            filter,
             text: Vec::new(),
             name: Vec::new(),
             is_end_tag: false,
@@ -41,18 +41,18 @@ impl<'s, 'a> Emitter<'s, 'a> {
         self.self_closing = false;
         self.name.clear();
         self.attribute_name.clear();
-        self.sieve.store.begin_tag();
+        self.filter.store.begin_tag();
     }
 
     fn flush_text(&mut self) {
-        self.sieve.text(&self.text);
+        self.filter.text(&self.text);
         self.text.clear();
     }
 
     /// Decides, once its name is whole, whether the attribute is kept.
-    fn settle_attribute(&mut self) {
+    fn finish_attribute_name(&mut self) {
         if !self.attribute_name.is_empty() {
-            self.keeps_value = self.sieve.store.begin_attribute(&self.attribute_name);
+            self.keeps_value = self.filter.store.begin_attribute(&self.attribute_name);
             self.attribute_name.clear();
         }
     }
@@ -60,10 +60,10 @@ impl<'s, 'a> Emitter<'s, 'a> {
     #[inline(never)]
     fn read_plain_tags(&mut self) -> Option<State> {
         loop {
-            let plain = shortcut::read(self.reader.0.get(), &mut self.sieve.store)?;
+            let plain = fast_path::read(self.reader.0.get(), &mut self.filter.store)?;
             self.reader.0.set(plain.rest);
             let state =
-                self.sieve.tag(plain.text, plain.name, plain.is_end_tag, plain.self_closing);
+                self.filter.tag(plain.text, plain.name, plain.is_end_tag, plain.self_closing);
             if state.is_some() {
                 return state;
             }
@@ -80,7 +80,7 @@ impl html5gum::Emitter for Emitter<'_, '_> {
 
     #[inline]
     fn emit_string(&mut self, piece: &[u8]) {
-        if !self.sieve.skips_text && piece != b"\0" {
+        if !self.filter.skips_text && piece != b"\0" {
             self.text.extend_from_slice(piece);
         }
     }
@@ -103,7 +103,7 @@ impl html5gum::Emitter for Emitter<'_, '_> {
     }
 
     fn init_attribute(&mut self) {
-        self.settle_attribute();
+        self.finish_attribute_name();
     }
 
     #[inline]
@@ -113,25 +113,25 @@ impl html5gum::Emitter for Emitter<'_, '_> {
 
     #[inline]
     fn push_attribute_value(&mut self, piece: &[u8]) {
-        self.settle_attribute();
+        self.finish_attribute_name();
         if self.keeps_value {
-            self.sieve.store.extend_value(piece);
+            self.filter.store.extend_value(piece);
         }
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
-        self.settle_attribute();
-        let state = self.sieve.tag(&self.text, &self.name, self.is_end_tag, self.self_closing);
+        self.finish_attribute_name();
+        let state = self.filter.tag(&self.text, &self.name, self.is_end_tag, self.self_closing);
         self.text.clear();
         state.or_else(|| self.read_plain_tags())
     }
 
     fn current_is_appropriate_end_tag_token(&mut self) -> bool {
-        self.is_end_tag && self.name == self.sieve.raw_name
+        self.is_end_tag && self.name == self.filter.raw_name
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
-        self.sieve.builder.is_in_foreign_content()
+        self.filter.builder.is_in_foreign_content()
     }
 
     fn init_comment(&mut self) {
@@ -147,7 +147,7 @@ impl html5gum::Emitter for Emitter<'_, '_> {
     fn emit_current_comment(&mut self) {
         if matches!(&self.comment[..], b"$" | b"$?" | b"$!" | b"/$") {
             self.flush_text();
-            self.sieve.builder.boundary(self.comment[0] == b'$');
+            self.filter.builder.boundary(self.comment[0] == b'$');
         }
     }
 
@@ -181,12 +181,12 @@ impl html5gum::Emitter for Emitter<'_, '_> {
 
     fn emit_current_doctype(&mut self) {
         self.flush_text();
-        self.sieve.builder.doctype(std::mem::take(&mut self.doctype));
+        self.filter.builder.doctype(std::mem::take(&mut self.doctype));
     }
 
     fn emit_eof(&mut self) {
         self.flush_text();
-        self.sieve.builder.end();
+        self.filter.builder.end();
     }
 
     #[inline]

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use super::{
-    Attr, Data, Document, Holds, MAX_DEPTH, Span, Tag,
-    sink::{Linked, NONE, Tree},
+    Attr, Data, Dom, Holds, IndexRange, MAX_DEPTH, Tag,
+    sink::{LinkedNode, LinkedTree, NONE},
 };
 use crate::convert::text::weight;
 
@@ -12,7 +12,7 @@ use crate::convert::text::weight;
 /// holds the parser's own last level and its text.
 const MAX_LEVELS: usize = MAX_DEPTH + 2;
 
-pub fn flatten(tree: &Tree, document: &mut Document) {
+pub fn flatten(tree: &LinkedTree, document: &mut Dom) {
     document.nodes.reserve(tree.nodes.len());
     push(document, tree.at(0), 0);
     let (mut source, mut parent, mut depth) = (tree.at(0).first, 0, 1);
@@ -39,9 +39,9 @@ pub fn flatten(tree: &Tree, document: &mut Document) {
     }
 }
 
-fn push(document: &mut Document, linked: &Linked, parent: u32) -> u32 {
+fn push(document: &mut Dom, linked: &LinkedNode, parent: u32) -> u32 {
     let id = document.nodes.len() as u32;
-    let Linked { tag, attributes, .. } = *linked;
+    let LinkedNode { tag, attributes, .. } = *linked;
     let size = match tag {
         Tag::Text => weight(&document.text[attributes.span.range()]),
         _ => 0,
@@ -69,11 +69,11 @@ fn push(document: &mut Document, linked: &Linked, parent: u32) -> u32 {
 }
 
 /// Adds a finished node to its parent's sums, and returns that parent.
-fn close(document: &mut Document, id: u32) -> u32 {
+fn close(document: &mut Dom, id: u32) -> u32 {
     let end = document.nodes.len() as u32;
     let node = &mut document.nodes[id as usize];
     node.end = end;
-    if node.tag.is_mute() {
+    if node.tag.is_non_text() {
         (node.size, node.link_size, node.holds) = (0, 0, Holds::of(node.tag));
     } else if node.tag == Tag::A && node.attributes.keys & Attr::Href.bit() != 0 {
         node.link_size = node.size;
@@ -88,8 +88,8 @@ fn close(document: &mut Document, id: u32) -> u32 {
     parent
 }
 
-impl Document {
-    pub(super) fn value(&self, attributes: Span, key: Attr) -> Option<&str> {
+impl Dom {
+    pub(super) fn value(&self, attributes: IndexRange, key: Attr) -> Option<&str> {
         let found = self.attributes[attributes.range()].iter().find(|other| other.key == key)?;
         Some(&self.values[found.value.range()])
     }

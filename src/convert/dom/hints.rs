@@ -4,7 +4,7 @@ use std::{hash::BuildHasher, ops::BitOr, sync::LazyLock};
 
 use foldhash::{HashMap, fast::FixedState};
 
-use super::{Attr, Node, Tag, vocabulary::VOCABULARY};
+use super::{Attr, DomNode, Tag, vocabulary::VOCABULARY};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Hints(u64);
@@ -21,7 +21,7 @@ macro_rules! hints {
 hints! {
     NAVISH FOOTISH HEADISH SIDEISH RELATED SOCIAL PROMO FORMISH COMMENTISH META AUTHOR CONTENT
     PROSE POST CARD PRODUCT REVIEW FAQ HERO MEDIA BUTTON POPUP FILTER TITLE LEGAL SLIDER
-    NAVIGATION FOOTER BANNER SIDEBAR OVERLAY CONSENT ADVERT COMMENTS FURNITURE TOC PERMALINK
+    NAVIGATION FOOTER BANNER SIDEBAR OVERLAY CONSENT ADVERT COMMENTS WIDGET TOC PERMALINK
     SCREEN_READER UNDISPLAYED ICON PANEL DOCS_BODY DOCS_SIGN FORUM ADMONITION LABEL SIGNATURE MATH
     CODE_BLOCK CODE_LINE GUTTER TOOLBAR TAB TAB_PANEL TAB_LIST GRID FOOTNOTE BACKLINK SELF_STYLED KNOWN
 }
@@ -47,12 +47,12 @@ impl BitOr for Hints {
 }
 
 /// The hints of each attribute value seen so far, by its hash. Pages repeat them a great deal.
-pub type Cache = HashMap<u64, Hints>;
+pub type HintCache = HashMap<u64, Hints>;
 
 const NAMING: [Attr; 6] =
     [Attr::Class, Attr::Id, Attr::Role, Attr::Itemprop, Attr::Component, Attr::TagName];
 
-impl Node<'_> {
+impl DomNode<'_> {
     #[inline]
     pub fn hints(self) -> Hints {
         let naming = NAMING.iter().fold(0, |bits, key| bits | key.bit());
@@ -85,7 +85,7 @@ impl Node<'_> {
         hints
     }
 
-    /// The id of anything else is an anchor, named after its text.
+    /// Whether the element's id may name its role. Other ids are anchors, named after their text.
     #[rustfmt::skip]
     fn is_container(self) -> bool {
         use Tag::*;
@@ -131,13 +131,13 @@ impl Term {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct TermHints {
     as_name: Hints,
     as_part: Hints,
 }
 
-static ENTRIES: LazyLock<HashMap<u64, Entry>> = LazyLock::new(|| {
-    let mut entries = HashMap::<u64, Entry>::default();
+static TERM_HINTS: LazyLock<HashMap<u64, TermHints>> = LazyLock::new(|| {
+    let mut entries = HashMap::<u64, TermHints>::default();
     for &(hints, terms) in VOCABULARY {
         for term in terms.split_ascii_whitespace() {
             let hash = term
@@ -155,7 +155,7 @@ static ENTRIES: LazyLock<HashMap<u64, Entry>> = LazyLock::new(|| {
 
 /// Looks up each name whole, each of its words and each pair of neighbouring words.
 fn read_names(mut names: &[u8]) -> Hints {
-    let entries = &*ENTRIES;
+    let entries = &*TERM_HINTS;
     let part = |term: Term| entries.get(&term.hash).map_or(0, |entry| entry.as_part.0);
     let mut hints = 0;
     while !names.is_empty() {

@@ -5,19 +5,19 @@
 
 mod builder;
 mod compose;
+mod cursor;
 mod emitter;
+mod fast_path;
 mod flatten;
 mod hints;
 mod names;
 mod node;
-mod reader;
 mod selector;
-mod shortcut;
-mod sieve;
 mod sink;
 mod store;
 #[cfg(test)]
 mod tests;
+mod token_filter;
 mod vocabulary;
 
 use std::{
@@ -26,12 +26,13 @@ use std::{
 };
 
 use self::{
-    builder::Builder, emitter::Emitter, reader::Reader, sieve::Sieve, store::AttributeStore,
+    builder::Builder, cursor::InputCursor, emitter::Emitter, store::AttributeStore,
+    token_filter::TokenFilter,
 };
 pub use self::{
     hints::Hints,
     names::{Attr, Tag},
-    node::{Holds, Node, Reason},
+    node::{DomNode, DropReason, Holds},
     selector::Selector,
 };
 
@@ -39,7 +40,7 @@ pub use self::{
 pub const MAX_DEPTH: usize = 512;
 pub const MAX_NODES: usize = 4_000_000;
 
-pub struct Document {
+pub struct Dom {
     pub has_scripts: bool,
     nodes: Vec<Data>,
     text: String,
@@ -47,30 +48,30 @@ pub struct Document {
     values: String,
     /// The spelling of each attribute, if the document was parsed for selectors.
     attribute_names: Vec<String>,
-    hint_cache: RefCell<hints::Cache>,
+    hint_cache: RefCell<hints::HintCache>,
 }
 
 struct Data {
     tag: Tag,
-    dropped: Cell<Option<Reason>>,
+    dropped: Cell<Option<DropReason>>,
     holds: Holds,
     parent: u32,
     /// One past the last descendant.
     end: u32,
     size: u32,
     link_size: u32,
-    /// For text, the span is in `Document::text`.
+    /// For text, the span is in `Dom::text`.
     attributes: Attributes,
     hints: Cell<Hints>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Span {
+struct IndexRange {
     start: u32,
     end: u32,
 }
 
-impl Span {
+impl IndexRange {
     fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -78,17 +79,17 @@ impl Span {
 
 struct Attribute {
     key: Attr,
-    value: Span,
+    value: IndexRange,
 }
 
 /// One element's attributes: where they are in the list, and a bit for each key among them.
 #[derive(Clone, Copy, Default)]
 struct Attributes {
-    span: Span,
+    span: IndexRange,
     keys: u64,
 }
 
-impl Document {
+impl Dom {
     /// Fails past `MAX_NODES`. Attributes that `Attr` does not list are kept only `for_selectors`.
     pub fn parse(html: &str, for_selectors: bool) -> Option<Self> {
         // Only formatting that is reopened in block after block makes more nodes than this. Such a
@@ -105,14 +106,15 @@ impl Document {
         keeps_formatting: bool,
     ) -> Option<Self> {
         let position = Cell::new(html.as_bytes());
-        let reader = Reader(&position);
+        let reader = InputCursor(&position);
         let builder = Builder::new(html.len(), max_nodes, keeps_formatting);
-        let mut sieve = Sieve::new(reader, builder, AttributeStore::new(html.len(), keeps_all));
+        let mut filter =
+            TokenFilter::new(reader, builder, AttributeStore::new(html.len(), keeps_all));
         let Ok(()) =
-            html5gum::Tokenizer::new_with_emitter(reader, Emitter::new(reader, &mut sieve))
+            html5gum::Tokenizer::new_with_emitter(reader, Emitter::new(reader, &mut filter))
                 .finish();
-        let Sieve { builder, store, has_scripts, .. } = sieve;
-        if builder.is_overgrown() {
+        let TokenFilter { builder, store, has_scripts, .. } = filter;
+        if builder.exceeds_node_limit() {
             return None;
         }
         let mut tree = builder.into_tree();
@@ -124,7 +126,7 @@ impl Document {
             attributes: store.list,
             values: String::from_utf8(store.values).expect("values are cut at ASCII characters"),
             attribute_names: store.names,
-            hint_cache: RefCell::new(hints::Cache::with_capacity_and_hasher(
+            hint_cache: RefCell::new(hints::HintCache::with_capacity_and_hasher(
                 tree.nodes.len().min(4096) / 4,
                 Default::default(),
             )),
@@ -133,13 +135,13 @@ impl Document {
         Some(document)
     }
 
-    pub fn root(&self) -> Node<'_> {
+    pub fn root(&self) -> DomNode<'_> {
         self.node(0)
     }
 
     /// The body, or the root of a page of frames.
-    pub fn body(&self) -> Node<'_> {
-        let mut top = self.root().children().flat_map(Node::children);
+    pub fn body(&self) -> DomNode<'_> {
+        let mut top = self.root().children().flat_map(DomNode::children);
         top.find(|node| node.tag() == Tag::Body).unwrap_or(self.root())
     }
 }

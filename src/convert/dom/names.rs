@@ -134,9 +134,9 @@ impl Tag {
             | Td | Tfoot | Th | Thead | Tr | Ul | Xmp)
     }
 
-    /// Whether its text is no part of what a reader reads.
+    /// Whether the element's text is not displayed as part of the page.
     #[rustfmt::skip]
-    pub fn is_mute(self) -> bool {
+    pub fn is_non_text(self) -> bool {
         use Tag::*;
         matches!(self,
             Audio | Canvas | Datalist | Head | Iframe | Noembed | Noframes | Option | Rp | Rt

@@ -5,12 +5,12 @@ use std::{
     ops::{BitOr, Range},
 };
 
-use super::{Attr, Data, Document, Hints, Tag};
+use super::{Attr, Data, Dom, Hints, Tag};
 use crate::convert::text::{Line, at_most};
 
 /// Why a node is left out of the Markdown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reason {
+pub enum DropReason {
     Removed,
     Hidden,
     ScriptNotice,
@@ -23,7 +23,7 @@ pub enum Reason {
     Overlay,
     Advertisement,
     Comments,
-    Furniture,
+    Widget,
     Outside,
     LowScore,
     /// Not lost: the Markdown has it in another place or form.
@@ -85,26 +85,26 @@ impl BitOr for Holds {
 }
 
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
-    pub(super) document: &'a Document,
+pub struct DomNode<'a> {
+    pub(super) document: &'a Dom,
     pub(super) data: &'a Data,
     id: u32,
 }
 
-impl Document {
-    pub fn node(&self, id: usize) -> Node<'_> {
-        Node { document: self, data: &self.nodes[id], id: id as u32 }
+impl Dom {
+    pub fn node(&self, id: usize) -> DomNode<'_> {
+        DomNode { document: self, data: &self.nodes[id], id: id as u32 }
     }
 }
 
-impl PartialEq for Node<'_> {
+impl PartialEq for DomNode<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
     }
 }
 
-impl<'a> Node<'a> {
-    /// Its place in document order.
+impl<'a> DomNode<'a> {
+    /// The node's index in document order.
     pub fn id(self) -> usize {
         self.id as usize
     }
@@ -183,11 +183,11 @@ impl<'a> Node<'a> {
         self.size() - self.link_size()
     }
 
-    pub fn contains(self, other: Node) -> bool {
+    pub fn contains(self, other: DomNode) -> bool {
         (self.id..self.data.end).contains(&other.id)
     }
 
-    pub fn dropped(self) -> Option<Reason> {
+    pub fn dropped(self) -> Option<DropReason> {
         self.data.dropped.get()
     }
 
@@ -196,7 +196,7 @@ impl<'a> Node<'a> {
     }
 
     /// Leaves out the whole subtree. The first reason given stands.
-    pub fn drop_as(self, reason: Reason) {
+    pub fn drop_as(self, reason: DropReason) {
         self.data.dropped.set(self.dropped().or(Some(reason)));
     }
 
@@ -226,7 +226,7 @@ impl<'a> Node<'a> {
     }
 
     /// The node that follows its whole subtree, if that is still within `scope`.
-    pub fn next_within(self, scope: Node) -> Option<Self> {
+    pub fn next_within(self, scope: DomNode) -> Option<Self> {
         (self.end() < scope.end()).then(|| self.document.node(self.end()))
     }
 
@@ -238,7 +238,7 @@ impl<'a> Node<'a> {
     pub fn descendants(self) -> impl DoubleEndedIterator<Item = Self> {
         let (document, first) = (self.document, self.id + 1);
         let nodes = document.nodes[first as usize..self.end()].iter().enumerate();
-        nodes.map(move |(index, data)| Node { document, data, id: first + index as u32 })
+        nodes.map(move |(index, data)| DomNode { document, data, id: first + index as u32 })
     }
 
     /// The descendants, less the subtrees of those that `enter` refuses, in document order.
@@ -266,9 +266,9 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// The descendants that are read: neither mute nor dropped.
+    /// The descendants that are neither dropped nor within a non-text element.
     pub fn kept(self) -> impl Iterator<Item = Self> {
-        self.walk(|node| node.is_kept() && !node.tag().is_mute())
+        self.walk(|node| node.is_kept() && !node.tag().is_non_text())
     }
 
     /// A text node's text, and nothing for an element.
@@ -294,7 +294,7 @@ impl<'a> Node<'a> {
         let mut line = Line::default();
         line.push(self.own_text());
         let mut block_ends = Vec::new();
-        for node in self.walk(|node| !node.tag().is_mute() && is_read(node)) {
+        for node in self.walk(|node| !node.tag().is_non_text() && is_read(node)) {
             while block_ends.pop_if(|end| node.id() >= *end).is_some() {
                 line.space();
             }

@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 use html5ever::{QualName, ns};
 
-use super::{Attr, Document, Node, Tag};
+use super::{Attr, Dom, DomNode, Tag};
 use crate::base::{Code, Error, Result};
 
 /// The selector parser recurses on brackets, and its matcher on combinators.
-const MAX_LENGTH: usize = 10_000;
+const MAX_SELECTOR_BYTES: usize = 10_000;
 const MAX_BRACKETS: usize = 64;
 
 pub struct Selector {
@@ -18,7 +18,8 @@ pub struct Selector {
 impl Selector {
     /// `option` is the name under which the user gave it.
     pub fn parse(option: &str, source: &str) -> Result<Self> {
-        let is_modest = source.len() <= MAX_LENGTH && source.matches('(').count() <= MAX_BRACKETS;
+        let is_modest =
+            source.len() <= MAX_SELECTOR_BYTES && source.matches('(').count() <= MAX_BRACKETS;
         match is_modest.then(|| scraper::Selector::parse(source)) {
             Some(Ok(parsed)) => Ok(Self { source: source.to_owned(), parsed }),
             _ => {
@@ -32,12 +33,12 @@ impl Selector {
     }
 
     /// The matching elements, in document order.
-    pub fn find<'a>(&self, document: &'a Document) -> Vec<Node<'a>> {
+    pub fn find<'a>(&self, document: &'a Dom) -> Vec<DomNode<'a>> {
         let mut copy = scraper::Html::new_document();
         let mut copy_ids = vec![copy.tree.root().id()];
         let mut originals = HashMap::default();
         for node in document.root().descendants() {
-            let parent = copy_ids[node.parent().map_or(0, Node::id)];
+            let parent = copy_ids[node.parent().map_or(0, DomNode::id)];
             let mut parent = copy.tree.get_mut(parent).expect("parents are copied first");
             let id = parent.append(copy_of(node)).id();
             copy_ids.push(id);
@@ -47,7 +48,7 @@ impl Selector {
     }
 }
 
-fn copy_of(node: Node) -> scraper::Node {
+fn copy_of(node: DomNode) -> scraper::Node {
     match node.tag() {
         Tag::Text => scraper::Node::Text(scraper::node::Text { text: node.own_text().into() }),
         Tag::BoundaryStart | Tag::BoundaryEnd => scraper::Node::Fragment,

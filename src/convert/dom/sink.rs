@@ -11,16 +11,16 @@ use html5ever::{
     tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink},
 };
 
-use super::{Attributes, Span, Tag};
+use super::{Attributes, IndexRange, Tag};
 
-/// The document is nobody's child or sibling, so its index also means "none".
+/// The null link. It is the root's index, since the root is never a child or sibling.
 pub const NONE: u32 = 0;
 
 #[derive(Clone, Copy)]
-pub struct Linked {
+pub struct LinkedNode {
     pub tag: Tag,
     depth: u16,
-    /// For text, the span is in `Tree::text`.
+    /// For text, the span is in `LinkedTree::text`.
     pub attributes: Attributes,
     pub parent: u32,
     pub first: u32,
@@ -29,19 +29,19 @@ pub struct Linked {
     pub next: u32,
 }
 
-pub struct Tree {
-    pub nodes: Vec<Linked>,
+pub struct LinkedTree {
+    pub nodes: Vec<LinkedNode>,
     pub text: String,
     /// Every `<template>`, since only they move content from where it was parsed.
     pub templates: Vec<u32>,
 }
 
-impl Tree {
-    pub fn at(&self, id: u32) -> &Linked {
+impl LinkedTree {
+    pub fn at(&self, id: u32) -> &LinkedNode {
         &self.nodes[id as usize]
     }
 
-    fn at_mut(&mut self, id: u32) -> &mut Linked {
+    fn at_mut(&mut self, id: u32) -> &mut LinkedNode {
         &mut self.nodes[id as usize]
     }
 
@@ -52,12 +52,21 @@ impl Tree {
 
     fn create(&mut self, tag: Tag, attributes: Attributes) -> u32 {
         let (parent, first, last, previous, next) = (NONE, NONE, NONE, NONE, NONE);
-        self.nodes.push(Linked { tag, depth: 0, attributes, parent, first, last, previous, next });
+        self.nodes.push(LinkedNode {
+            tag,
+            depth: 0,
+            attributes,
+            parent,
+            first,
+            last,
+            previous,
+            next,
+        });
         self.nodes.len() as u32 - 1
     }
 
     pub fn detach(&mut self, id: u32) {
-        let Linked { parent, previous, next, .. } = *self.at(id);
+        let LinkedNode { parent, previous, next, .. } = *self.at(id);
         if previous != NONE {
             self.at_mut(previous).next = next;
         } else if self.at(parent).first == id {
@@ -103,13 +112,14 @@ impl Tree {
         if before.tag == Tag::Text && before.attributes.span.end == start {
             before.attributes.span.end = end;
         } else {
-            let id = self.create(Tag::Text, Attributes { span: Span { start, end }, keys: 0 });
+            let id =
+                self.create(Tag::Text, Attributes { span: IndexRange { start, end }, keys: 0 });
             self.insert(parent, id, next);
         }
     }
 }
 
-/// Carries its name, which the parser asks for at every step.
+/// A node's id with its name, which the parser asks for at every step.
 #[derive(Clone)]
 pub struct Handle {
     id: u32,
@@ -125,16 +135,16 @@ impl Handle {
 }
 
 pub struct Sink {
-    pub tree: RefCell<Tree>,
+    pub tree: RefCell<LinkedTree>,
     /// The start tag being parsed.
-    announced: RefCell<(Tag, LocalName, Attributes)>,
+    pending_tag: RefCell<(Tag, LocalName, Attributes)>,
     numbered: RefCell<Vec<Attributes>>,
     last_depth: Cell<u16>,
 }
 
 impl Sink {
     pub fn new(input_size: usize) -> Self {
-        let mut tree = Tree {
+        let mut tree = LinkedTree {
             nodes: Vec::with_capacity(input_size / 48),
             text: String::with_capacity(input_size / 4),
             templates: Vec::new(),
@@ -142,14 +152,14 @@ impl Sink {
         tree.create(Tag::Document, Attributes::default());
         Self {
             tree: RefCell::new(tree),
-            announced: RefCell::new((Tag::Other, local_name!(""), Attributes::default())),
+            pending_tag: RefCell::new((Tag::Other, local_name!(""), Attributes::default())),
             numbered: RefCell::default(),
             last_depth: Cell::new(0),
         }
     }
 
-    pub fn announce(&self, tag: Tag, name: LocalName, attributes: Attributes) {
-        *self.announced.borrow_mut() = (tag, name, attributes);
+    pub fn set_pending_tag(&self, tag: Tag, name: LocalName, attributes: Attributes) {
+        *self.pending_tag.borrow_mut() = (tag, name, attributes);
     }
 
     /// The depth of the element last inserted.
@@ -164,13 +174,13 @@ impl Sink {
     }
 
     /// A number as four ASCII characters, seven bits to each.
-    pub fn spell(number: usize) -> StrTendril {
+    pub fn encode_number(number: usize) -> StrTendril {
         let digits = [21, 14, 7, 0].map(|shift| (number >> shift) as u8 & 0x7f);
         StrTendril::try_from_byte_slice(&digits).unwrap_or_default()
     }
 
-    fn numbered(&self, spelled: &str) -> Attributes {
-        let number = spelled.bytes().fold(0, |number, digit| number << 7 | usize::from(digit));
+    fn numbered(&self, encoded: &str) -> Attributes {
+        let number = encoded.bytes().fold(0, |number, digit| number << 7 | usize::from(digit));
         self.numbered.borrow()[number]
     }
 
@@ -192,8 +202,8 @@ impl TreeSink for Sink {
     type ElemName<'a> = ExpandedName<'a>;
 
     fn create_element(&self, name: QualName, attrs: Vec<Attribute>, flags: ElementFlags) -> Handle {
-        let (tag, mut attributes) = match &*self.announced.borrow() {
-            (tag, announced, attributes) if *announced == name.local => (*tag, *attributes),
+        let (tag, mut attributes) = match &*self.pending_tag.borrow() {
+            (tag, pending_tag, attributes) if *pending_tag == name.local => (*tag, *attributes),
             (_, local_name!("image"), attributes) if name.local == local_name!("img") => {
                 (Tag::Img, *attributes)
             }
@@ -249,7 +259,7 @@ impl TreeSink for Sink {
         let mut tree = self.tree.borrow_mut();
         let attributes = &mut tree.at_mut(target.id).attributes;
         if attributes.keys == 0 {
-            *attributes = self.announced.borrow().2;
+            *attributes = self.pending_tag.borrow().2;
         }
     }
 

@@ -1,6 +1,6 @@
 //! The attributes of all elements, in one list and one buffer.
 
-use super::{Attr, Attribute, Attributes, Span};
+use super::{Attr, Attribute, Attributes, IndexRange};
 
 /// Only selectors keep unlisted attributes, and no real element has this many.
 const MAX_ATTRIBUTES: usize = 256;
@@ -29,7 +29,7 @@ impl AttributeStore {
 
     pub fn begin_tag(&mut self) {
         let at = self.list.len() as u32;
-        self.current = Attributes { span: Span { start: at, end: at }, keys: 0 };
+        self.current = Attributes { span: IndexRange { start: at, end: at }, keys: 0 };
     }
 
     /// Returns whether the attribute is kept, and so wants its value. The first of a key wins.
@@ -47,7 +47,7 @@ impl AttributeStore {
     #[inline]
     pub fn push(&mut self, key: Attr, name: &[u8]) {
         let at = self.values.len() as u32;
-        self.list.push(Attribute { key, value: Span { start: at, end: at } });
+        self.list.push(Attribute { key, value: IndexRange { start: at, end: at } });
         self.current.span.end += 1;
         self.current.keys |= key.bit();
         if self.keeps_all {

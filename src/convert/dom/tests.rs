@@ -1,6 +1,6 @@
 //! The tree is checked against scraper's, which html5ever builds with its own tokenizer.
 
-use super::{Attr, Document, MAX_DEPTH, Node, Tag};
+use super::{Attr, Dom, DomNode, MAX_DEPTH, Tag};
 
 const PIECES: &str = "<p>|</p>|<div>|</div>|<div class='a b' id=c>|<b>|</b>|<i class=\"x\">|</i>|\
     <a href=\"/a?b&amp;c\">|<A HREF='/d'>|<a href = \"/e\" href=\"/f\">|</a>|<table>|</table>|<tr>|\
@@ -11,7 +11,7 @@ const PIECES: &str = "<p>|</p>|<div>|</div>|<div class='a b' id=c>|<b>|</b>|<i c
     <!-- <p> -->|<!-->|<!x>|<?pi ?>|<![CDATA[c]]>|text|é字| |\n|\r\n|&amp;|&copy|&#x41;|&|<|< p|>|\"|\
     <span class=\"a\r\nb\">|<span id=\"<p>\" =x>|</span>|<nobr>|<b cLaSS='k' x:y_1>|<body class=\"b\">|</body>";
 
-fn ours(node: Node, outline: &mut String) {
+fn ours(node: DomNode, outline: &mut String) {
     for child in node.children() {
         if child.tag() == Tag::Text {
             outline.push_str(child.own_text());
@@ -43,7 +43,7 @@ fn builds_the_tree_that_a_browser_builds() {
             (0..random.usize(1..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let html = format!("{}{body}", if random.bool() { "<!DOCTYPE html>" } else { "" });
         let (mut got, mut wanted) = (String::new(), String::new());
-        ours(Document::parse(&html, true).unwrap().root(), &mut got);
+        ours(Dom::parse(&html, true).unwrap().root(), &mut got);
         theirs(scraper::Html::parse_document(&html).root_element(), &mut wanted);
         // Comments are not passed on, which can move white space in a table or after `<pre>`.
         if body.contains("<!") || body.contains("<?") {
@@ -65,16 +65,16 @@ fn leaves_out_scripts_and_styles_wherever_they_end() {
         "a<noscript><iframe src=x></noscript>b",
         "a<svg><path d='M0 0'/><g><title>Icon</title></g></svg>b",
     ] {
-        assert_eq!(Document::parse(html, false).unwrap().body().text(), "ab", "{html}");
+        assert_eq!(Dom::parse(html, false).unwrap().body().text(), "ab", "{html}");
     }
 }
 
 #[test]
 fn flattens_what_is_nested_too_deeply() {
     let html = "<div>word ".repeat(2000) + &"</div>".repeat(2000) + "<p>end";
-    let document = Document::parse(&html, false).unwrap();
+    let document = Dom::parse(&html, false).unwrap();
     let depths = document.root().descendants().map(|node| node.ancestors().count());
     assert!(depths.max().unwrap() <= MAX_DEPTH + 3);
     assert_eq!(document.body().text(), "word ".repeat(2000) + "end");
-    assert_eq!(document.body().children().last().map(Node::tag), Some(Tag::P));
+    assert_eq!(document.body().children().last().map(DomNode::tag), Some(Tag::P));
 }

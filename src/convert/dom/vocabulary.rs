@@ -78,7 +78,7 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
         "legal disclaimer disclosure copyright privacy terms notice references sources citation footnotes",
     ),
     (Hints::SLIDER, "slider slide carousel swiper slick splide marquee"),
-    // The frame around a site's pages.
+    // Page landmarks.
     (
         Hints::NAVIGATION,
         ".nav .navbar .navigation .menu .menubar .topbar .navheader .navfooter .nav-panel .topnav .subnav .bottomnav .sidenav .navpath .navrow1 .navrow2 .navtab .navlinks .navbox .nav-wrapper .nav-wide-wrapper .sphinxsidebar .mobile-nav main-nav main-menu site-nav site-navigation main-navigation primary-menu primary-nav mega-menu mobile-menu global-nav nav-menu",
@@ -107,7 +107,7 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
     ),
     // What generators add to the content itself.
     (
-        Hints::FURNITURE,
+        Hints::WIDGET,
         "breadcrumb breadcrumbs skip-link skip-to skip-nav skiplink edit-page edit-link edit-this editsection edit-on edit-meta pagination-nav pagination-links prev-next nav-chapters page-nav post-navigation .feedback page-feedback feedback-widget feedback-form feedback-container feedback-section feedback-toolbar docs-feedback was-helpful last-updated lastupdated language-picker language-selector language-switcher lang-switcher version-picker version-selector version-switcher version-badge theme-toggle back-to-top copy-page page-actions share-buttons social-share sharedaddy addtoany .md-content__button .md-source-file .md-feedback .md-top .rst-footer-buttons .rst-versions .viewcode-link .catlinks .mw-jump-link .mw-indicators .noprint .hideme .rustdoc-toolbar .td-page-meta .ingroups .toplang .bottomlang .table-tabs .page-context-menu .nocontent",
     ),
     (

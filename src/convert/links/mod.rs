@@ -9,22 +9,22 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub use self::resolve::Resolver;
 use super::{
     Link,
-    dom::{Attr, Hints, Node, Tag},
+    dom::{Attr, DomNode, Hints, Tag},
     text::{at_most, one_line},
 };
 use crate::url::is_route;
 
-/// A link around a whole card has all its text, of which this many bytes are title enough.
-const MAX_TITLE: usize = 300;
+/// A link around a whole card holds all its text, so titles are cut to this length.
+const MAX_TITLE_BYTES: usize = 300;
 
 /// Gathers links in order, each once.
 #[derive(Default)]
-pub struct Links {
+pub struct LinkCollector {
     list: Vec<Link>,
     seen: HashSet<(u64, Option<u64>)>,
 }
 
-impl Links {
+impl LinkCollector {
     /// `title` is asked only for a link that is new.
     pub fn add(
         &mut self,
@@ -45,7 +45,7 @@ impl Links {
         if self.seen.insert((hash(&target.address, 0), route.map(|route| hash(route, 1)))) {
             let url = resolve::with_fragment(&target.address, route);
             let mut title = title().unwrap_or_else(|| last_segment(&url));
-            title.truncate(at_most(&title, MAX_TITLE).len());
+            title.truncate(at_most(&title, MAX_TITLE_BYTES).len());
             self.list.push(Link { title, url, kind });
         }
     }
@@ -57,12 +57,12 @@ impl Links {
 
 /// The links in and under `roots`, less those under a node that `is_read` refuses.
 pub fn collect<'a>(
-    roots: &[Node<'a>],
-    is_read: impl Fn(Node<'a>) -> bool,
+    roots: &[DomNode<'a>],
+    is_read: impl Fn(DomNode<'a>) -> bool,
     resolver: &mut Resolver,
 ) -> Vec<Link> {
-    let mut links = Links::default();
-    let enter = |node: Node<'a>| node.tag() != Tag::Template && is_read(node);
+    let mut links = LinkCollector::default();
+    let enter = |node: DomNode<'a>| node.tag() != Tag::Template && is_read(node);
     for node in roots.iter().flat_map(|root| root.walk_range(root.id()..root.end(), enter)) {
         if matches!(node.tag(), Tag::A | Tag::Area)
             && let Some(href) = node.attr(Attr::Href)
@@ -73,21 +73,21 @@ pub fn collect<'a>(
     links.finish()
 }
 
-fn title(link: Node) -> Option<String> {
-    let is_icon = |node: Node| {
+fn title(link: DomNode) -> Option<String> {
+    let is_icon = |node: DomNode| {
         matches!(node.tag(), Tag::I | Tag::Span)
             && node.size() > 0
             && node.has(Attr::AriaHidden)
             && node.is(Hints::ICON)
     };
-    let text = link.text_where(MAX_TITLE, |node| !is_icon(node));
+    let text = link.text_where(MAX_TITLE_BYTES, |node| !is_icon(node));
     if !text.is_empty() {
         return Some(text);
     }
     let labels =
         [Attr::AriaLabel, Attr::Title, Attr::Alt].into_iter().filter_map(|key| link.attr(key));
     let image_texts = link.descendants().take(32).filter_map(|node| match node.tag() {
-        Tag::Title => node.children().next().map(Node::own_text),
+        Tag::Title => node.children().next().map(DomNode::own_text),
         _ => node.attr(Attr::Alt),
     });
     labels.chain(image_texts).map(one_line).find(|text| !text.is_empty())

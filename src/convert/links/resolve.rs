@@ -17,10 +17,10 @@ use crate::{
 /// What the URL standard escapes in a fragment.
 const FRAGMENT: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 /// A relative address costs as much as its base, so a huge `<base>` would multiply the page's size.
-const MAX_BASE_LENGTH: usize = 2048;
+const MAX_BASE_BYTES: usize = 2048;
 
-/// Where an address leads, less its login and fragment.
-pub struct Target {
+/// An absolute address, less its credentials and fragment.
+pub struct ResolvedUrl {
     pub address: String,
     /// Nothing for `mailto:` and other addresses that are not pages.
     pub kind: Option<LinkType>,
@@ -30,13 +30,13 @@ pub struct Resolver<'a> {
     page: Option<&'a Url>,
     base: Option<Url>,
     /// By the hash of the address as it was written.
-    known: HashMap<u128, Option<Rc<Target>>>,
+    known: HashMap<u128, Option<Rc<ResolvedUrl>>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(page: Option<&'a Url>, base_href: Option<&str>) -> Self {
         let declared = base_href
-            .filter(|href| href.len() <= MAX_BASE_LENGTH)
+            .filter(|href| href.len() <= MAX_BASE_BYTES)
             .and_then(|href| Url::options().base_url(page).parse(href).ok())
             .filter(is_web);
         let base = declared.or_else(|| page.cloned()).map(without_login);
@@ -53,7 +53,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The target and the fragment. Fails for a malformed address, and for one that runs or embeds.
-    pub fn target<'h>(&mut self, href: &'h str) -> Option<(Rc<Target>, Option<&'h str>)> {
+    pub fn target<'h>(&mut self, href: &'h str) -> Option<(Rc<ResolvedUrl>, Option<&'h str>)> {
         let href = href.trim_matches(|character| character <= ' ');
         let (address, fragment) = match find_byte(href.as_bytes(), |byte| byte == b'#') {
             Some(at) => (&href[..at], Some(&href[at + 1..])),
@@ -74,7 +74,7 @@ impl<'a> Resolver<'a> {
         Some(with_fragment(&target.address, fragment.filter(|fragment| !fragment.is_empty())))
     }
 
-    fn resolve(&self, address: &str) -> Option<Target> {
+    fn resolve(&self, address: &str) -> Option<ResolvedUrl> {
         match Url::options().base_url(self.base.as_ref()).parse(address) {
             Ok(url)
                 if matches!(
@@ -87,21 +87,21 @@ impl<'a> Resolver<'a> {
             Ok(url) => {
                 let is_internal = self.page.is_some_and(|page| same_site(page, &url));
                 let kind = is_web(&url).then_some(link_type(is_internal));
-                Some(Target { address: without_login(url).into(), kind })
+                Some(ResolvedUrl { address: without_login(url).into(), kind })
             }
             // With no base, a relative address stays as it was written.
             Err(url::ParseError::RelativeUrlWithoutBase) => {
                 let address = printable(address).replace(['\n', '\t'], "").replace(' ', "%20");
                 let could_be_a_scheme = address.split(['/', '?']).next()?.contains(':');
                 let kind = Some(link_type(!address.starts_with("//")));
-                (!could_be_a_scheme).then_some(Target { address, kind })
+                (!could_be_a_scheme).then_some(ResolvedUrl { address, kind })
             }
             Err(_) => None,
         }
     }
 
     /// Most addresses need only be joined as text, which is several times quicker than parsing.
-    fn resolve_plain(&self, address: &str) -> Option<Target> {
+    fn resolve_plain(&self, address: &str) -> Option<ResolvedUrl> {
         let page = self.page?;
         let bytes = address.as_bytes();
         let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'%'..=b'&' | b'('..=b';' | b'=' | b'?' | b'_' | b'~');
@@ -117,7 +117,7 @@ impl<'a> Resolver<'a> {
                 rest.split_once('/').map(|(host, _)| host).filter(|host| is_plain_host(host))?;
             let site = host.strip_prefix("www.").unwrap_or(host);
             let is_internal = site == crate::url::site_host(page) && page.port().is_none();
-            return Some(Target {
+            return Some(ResolvedUrl {
                 address: address.to_owned(),
                 kind: Some(link_type(is_internal)),
             });
@@ -130,7 +130,7 @@ impl<'a> Resolver<'a> {
             _ => base[..Position::AfterPath].trim_end_matches(|character| character != '/'),
         };
         let kind = Some(link_type(same_site(page, base)));
-        Some(Target { address: [start, address].concat(), kind })
+        Some(ResolvedUrl { address: [start, address].concat(), kind })
     }
 }
 

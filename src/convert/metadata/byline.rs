@@ -2,30 +2,33 @@
 
 use url::Url;
 
-use super::{Head, JsonLd, date::find_date};
+use super::{HeadMetadata, JsonLd, date::find_date};
 use crate::convert::{
-    dom::{Attr, Hints, Holds, Node, Reason, Tag},
+    dom::{Attr, DomNode, DropReason, Hints, Holds, Tag},
     text::{one_line, starts_with_ignore_case},
 };
 
-const MAX_BYLINE: u32 = 80;
+const MAX_BYLINE_SIZE: u32 = 80;
 
 /// The elements where a byline may be: those soon after the title, or else early in the page.
-fn near_title<'a>(body: Node<'a>, heading: Option<Node<'a>>) -> impl Iterator<Item = Node<'a>> {
+fn near_title<'a>(
+    body: DomNode<'a>,
+    heading: Option<DomNode<'a>>,
+) -> impl Iterator<Item = DomNode<'a>> {
     const BEFORE: usize = 40;
     const AFTER: usize = 250;
     let start = heading.map_or(0, |heading| heading.id().saturating_sub(BEFORE));
-    let is_near_content = move |node: Node| {
+    let is_near_content = move |node: DomNode| {
         node.end() > start
             && node.tag() != Tag::Text
             && !matches!(
                 node.dropped(),
                 Some(
-                    Reason::Navigation
-                        | Reason::Comments
-                        | Reason::Sidebar
-                        | Reason::Overlay
-                        | Reason::Removed
+                    DropReason::Navigation
+                        | DropReason::Comments
+                        | DropReason::Sidebar
+                        | DropReason::Overlay
+                        | DropReason::Removed
                 )
             )
     };
@@ -33,10 +36,13 @@ fn near_title<'a>(body: Node<'a>, heading: Option<Node<'a>>) -> impl Iterator<It
 }
 
 /// The short lines right around the title, which may be a byline with no name to say so.
-fn lines_near_title<'a>(body: Node<'a>, heading: Option<Node<'a>>) -> impl Iterator<Item = String> {
+fn lines_near_title<'a>(
+    body: DomNode<'a>,
+    heading: Option<DomNode<'a>>,
+) -> impl Iterator<Item = String> {
     const LINES: usize = 8;
-    const SHORT: u32 = 50;
-    let is_line = move |node: &Node| {
+    const MAX_LINE_SIZE: u32 = 50;
+    let is_line = move |node: &DomNode| {
         heading.is_some_and(|heading| !heading.contains(*node))
             && node.tag().is_block()
             && !node.tag().is_heading()
@@ -44,10 +50,17 @@ fn lines_near_title<'a>(body: Node<'a>, heading: Option<Node<'a>>) -> impl Itera
             && node.elements().all(|child| !child.holds(Holds::BLOCK))
     };
     let lines = near_title(body, heading).filter(is_line).take(LINES);
-    lines.filter(|line| line.size() < SHORT).map(|line| line.text_where(usize::MAX, |_| true))
+    lines
+        .filter(|line| line.size() < MAX_LINE_SIZE)
+        .map(|line| line.text_where(usize::MAX, |_| true))
 }
 
-pub fn author(body: Node, heading: Option<Node>, head: &Head, json_ld: &JsonLd) -> Option<String> {
+pub fn author(
+    body: DomNode,
+    heading: Option<DomNode>,
+    head: &HeadMetadata,
+    json_ld: &JsonLd,
+) -> Option<String> {
     const NAMES: &[&str] = &[
         "author",
         "article:author",
@@ -58,7 +71,7 @@ pub fn author(body: Node, heading: Option<Node>, head: &Head, json_ld: &JsonLd) 
         "sailthru.author",
     ];
     let shown = near_title(body, heading)
-        .filter(|&node| (1..MAX_BYLINE).contains(&node.size()) && names_author(node));
+        .filter(|&node| (1..MAX_BYLINE_SIZE).contains(&node.size()) && names_author(node));
     let shown = shown.map(|node| innermost_name(node).text_where(usize::MAX, |_| true));
     let is_signed = |line: &String| {
         ["By ", "Written by "].iter().any(|lead| {
@@ -80,7 +93,7 @@ pub fn author(body: Node, heading: Option<Node>, head: &Head, json_ld: &JsonLd) 
     }
 }
 
-fn names_author(node: Node) -> bool {
+fn names_author(node: DomNode) -> bool {
     let is_named = |name: &str| {
         ["author", "byline", "username"].iter().any(|word| name.to_ascii_lowercase().contains(word))
     };
@@ -93,14 +106,15 @@ fn names_author(node: Node) -> bool {
 }
 
 /// A byline often has a date and a job title too, beside a link that has only the name.
-fn innermost_name(byline: Node) -> Node {
-    let is_name = |node: &Node| node.size() > 2 && (node.tag() == Tag::A || node.is(Hints::TITLE));
+fn innermost_name(byline: DomNode) -> DomNode {
+    let is_name =
+        |node: &DomNode| node.size() > 2 && (node.tag() == Tag::A || node.is(Hints::TITLE));
     byline.descendants().take(32).find(is_name).unwrap_or(byline)
 }
 
 fn name_in(text: &str) -> Option<String> {
-    const LEADS: [&str; 6] = ["written by", "posted by", "reviewed by", "author:", "by:", "by "];
-    let lead = LEADS.iter().find(|lead| starts_with_ignore_case(text, lead));
+    const PREFIXES: [&str; 6] = ["written by", "posted by", "reviewed by", "author:", "by:", "by "];
+    let lead = PREFIXES.iter().find(|lead| starts_with_ignore_case(text, lead));
     let name = text[lead.map_or(0, |lead| lead.len())..].split(['|', '·', '•']).next()?;
     let name = name.trim_matches([' ', ':', ',']);
     let is_name = name.chars().any(char::is_alphabetic)
@@ -112,9 +126,9 @@ fn name_in(text: &str) -> Option<String> {
 }
 
 pub fn published(
-    body: Node,
-    heading: Option<Node>,
-    head: &Head,
+    body: DomNode,
+    heading: Option<DomNode>,
+    head: &HeadMetadata,
     json_ld: &JsonLd,
     url: Option<&Url>,
 ) -> Option<String> {
@@ -135,9 +149,9 @@ pub fn published(
         "pubdate",
         "date",
     ];
-    let shown = |node: Node| match node.filled(Attr::Datetime) {
+    let shown = |node: DomNode| match node.filled(Attr::Datetime) {
         Some(stamp) => find_date(stamp),
-        None if (6..MAX_BYLINE).contains(&node.size())
+        None if (6..MAX_BYLINE_SIZE).contains(&node.size())
             && (node.tag() == Tag::Time || node.is(Hints::META | Hints::AUTHOR)) =>
         {
             find_date(&node.text_where(usize::MAX, |_| true))

@@ -1,26 +1,26 @@
 //! What a page declares about itself, wherever in the document it does so.
 
 use crate::convert::{
-    dom::{Attr, Document, Node, Tag},
+    dom::{Attr, Dom, DomNode, Tag},
     text::one_line,
 };
 
 #[derive(Default)]
-pub struct Head<'a> {
+pub struct HeadMetadata<'a> {
     pub title: String,
     pub lang: Option<&'a str>,
     pub base: Option<&'a str>,
     pub feeds: Vec<&'a str>,
     pub frames: Vec<&'a str>,
     pub inline_frames: Vec<&'a str>,
-    pub json_ld: Vec<Node<'a>>,
+    pub json_ld: Vec<DomNode<'a>>,
     pub has_scripts: bool,
     /// The name and content of each `<meta>`.
     metas: Vec<(&'a str, &'a str)>,
 }
 
-impl<'a> Head<'a> {
-    pub fn read(document: &'a Document) -> Self {
+impl<'a> HeadMetadata<'a> {
+    pub fn read(document: &'a Dom) -> Self {
         let mut head = Self { has_scripts: document.has_scripts, ..Self::default() };
         for node in document.root().walk(|node| !matches!(node.tag(), Tag::Svg | Tag::Template)) {
             match node.tag() {
@@ -41,7 +41,7 @@ impl<'a> Head<'a> {
         head
     }
 
-    fn add_meta(&mut self, meta: Node<'a>) {
+    fn add_meta(&mut self, meta: DomNode<'a>) {
         let Some(content) = meta.filled(Attr::Content) else { return };
         let keys = [Attr::Name, Attr::Property, Attr::Itemprop, Attr::HttpEquiv];
         let names = keys.into_iter().filter_map(|key| meta.filled(key));
@@ -75,7 +75,7 @@ impl<'a> Head<'a> {
     }
 }
 
-fn is_feed(link: Node) -> bool {
+fn is_feed(link: DomNode) -> bool {
     (link.attr_is(Attr::Type, "application/rss+xml")
         || link.attr_is(Attr::Type, "application/atom+xml"))
         && link.attr(Attr::Rel).is_some_and(|rel| rel.to_ascii_lowercase().contains("alternate"))

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::convert::{dom::Node, text::one_line};
+use crate::convert::{dom::DomNode, text::one_line};
 
 #[derive(Default)]
 pub struct JsonLd {
@@ -20,8 +20,8 @@ pub struct JsonLd {
 }
 
 impl JsonLd {
-    pub fn read(scripts: &[Node]) -> Self {
-        let parse = |script: &Node| {
+    pub fn read(scripts: &[DomNode]) -> Self {
+        let parse = |script: &DomNode| {
             // Pages put raw line breaks in strings, which JSON forbids.
             let json = script.raw_text();
             serde_json::from_str(&json)

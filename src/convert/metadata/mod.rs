@@ -10,18 +10,18 @@ use std::borrow::Cow;
 
 pub use self::{
     byline::{author, published},
-    head::Head,
+    head::HeadMetadata,
     json_ld::JsonLd,
     title::title,
 };
-use super::{Page, dom::Document, text::one_line};
+use super::{Page, dom::Dom, text::one_line};
 
-pub fn description(head: &Head, json_ld: &JsonLd) -> Option<String> {
+pub fn description(head: &HeadMetadata, json_ld: &JsonLd) -> Option<String> {
     head.meta(&["description", "og:description", "twitter:description"])
         .or_else(|| json_ld.description.clone())
 }
 
-pub fn lang(head: &Head) -> Option<String> {
+pub fn lang(head: &HeadMetadata) -> Option<String> {
     let is_tag = |tag: &String| {
         (2..=35).contains(&tag.len())
             && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
@@ -33,7 +33,7 @@ pub fn lang(head: &Head) -> Option<String> {
         .find(is_tag)
 }
 
-pub fn keywords(head: &Head) -> Vec<String> {
+pub fn keywords(head: &HeadMetadata) -> Vec<String> {
     let mut seen = foldhash::HashSet::default();
     let words = head
         .metas(&["keywords", "article:tag"])
@@ -66,7 +66,7 @@ pub fn frontmatter(page: &Page) -> String {
 /// JSON-LD is not HTML, but pages put entities and tags in it.
 fn without_markup(text: &str) -> Cow<'_, str> {
     let has_markup = text.contains("</") || (text.contains('&') && text.contains(';'));
-    match has_markup.then(|| Document::parse(text, false)).flatten() {
+    match has_markup.then(|| Dom::parse(text, false)).flatten() {
         Some(document) => document.body().text().into(),
         None => text.into(),
     }

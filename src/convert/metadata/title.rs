@@ -2,26 +2,31 @@
 
 use url::Url;
 
-use super::{Head, JsonLd};
+use super::{HeadMetadata, JsonLd};
 use crate::convert::{
-    dom::{Hints, Holds, Node, Reason, Tag},
+    dom::{DomNode, DropReason, Hints, Holds, Tag},
     text::letters,
 };
 
 const SEPARATORS: [&str; 12] =
     [" | ", " - ", " – ", " — ", " · ", " • ", " :: ", " » ", " « ", " / ", "｜", " _ "];
-/// No title is longer. A heading that is was left unclosed.
-const MAX_HEADING: u32 = 300;
+/// A longer heading is an unclosed tag, not a title.
+const MAX_HEADING_SIZE: u32 = 300;
 
 #[derive(Clone)]
 pub struct Title<'a> {
     pub text: String,
-    /// The heading that says it, which the Markdown then need not repeat.
-    pub heading: Option<Node<'a>>,
+    /// The heading that the title came from, which the Markdown then need not repeat.
+    pub heading: Option<DomNode<'a>>,
 }
 
 /// Prefers the heading that readers see to the title that is written for search engines.
-pub fn title<'a>(body: Node<'a>, head: &Head, json_ld: &JsonLd, url: Option<&Url>) -> Title<'a> {
+pub fn title<'a>(
+    body: DomNode<'a>,
+    head: &HeadMetadata,
+    json_ld: &JsonLd,
+    url: Option<&Url>,
+) -> Title<'a> {
     let mut sites: Vec<_> = head
         .meta(&["og:site_name", "application-name"])
         .into_iter()
@@ -46,7 +51,7 @@ pub fn title<'a>(body: Node<'a>, head: &Head, json_ld: &JsonLd, url: Option<&Url
     let keys: Vec<String> = declared.iter().chain(&short).map(|text| letters(text)).collect();
     let is_declared = |title: &Title| keys.contains(&letters(&title.text));
 
-    let as_title = |heading: Node<'a>| Title { text: heading.text(), heading: Some(heading) };
+    let as_title = |heading: DomNode<'a>| Title { text: heading.text(), heading: Some(heading) };
     let opening: Vec<_> = opening_headings(body).into_iter().map(as_title).collect();
     let is_h1 = |title: &&Title| title.heading.is_some_and(|heading| heading.tag() == Tag::H1);
     let is_near_declared = |title: &&Title| {
@@ -56,7 +61,7 @@ pub fn title<'a>(body: Node<'a>, head: &Head, json_ld: &JsonLd, url: Option<&Url
         };
         own.len() > 2 && keys.iter().any(fits) && !sites.contains(&own)
     };
-    let h1s = |is_read: fn(Node) -> bool| {
+    let h1s = |is_read: fn(DomNode) -> bool| {
         let holders = body.walk(move |node| node.holds(Holds::H1) && is_read(node));
         holders.filter(|&node| node.tag() == Tag::H1 && is_usable(node)).take(8)
     };
@@ -77,7 +82,7 @@ pub fn title<'a>(body: Node<'a>, head: &Head, json_ld: &JsonLd, url: Option<&Url
         })
         .cloned()
         .or_else(|| {
-            h1s(|node| !matches!(node.dropped(), Some(Reason::Hidden | Reason::Removed)))
+            h1s(|node| !matches!(node.dropped(), Some(DropReason::Hidden | DropReason::Removed)))
                 .map(as_title)
                 .find(is_declared)
         });
@@ -89,7 +94,7 @@ pub fn title<'a>(body: Node<'a>, head: &Head, json_ld: &JsonLd, url: Option<&Url
                 .and_then(|title| title.heading)
                 .is_some_and(|heading| logo.end() <= heading.id())
         {
-            logo.drop_as(Reason::Banner);
+            logo.drop_as(DropReason::Banner);
         }
     }
     found.unwrap_or_else(|| Title {
@@ -98,22 +103,22 @@ pub fn title<'a>(body: Node<'a>, head: &Head, json_ld: &JsonLd, url: Option<&Url
     })
 }
 
-fn is_usable(heading: Node) -> bool {
-    (1..=MAX_HEADING).contains(&heading.size())
+fn is_usable(heading: DomNode) -> bool {
+    (1..=MAX_HEADING_SIZE).contains(&heading.size())
         && !heading.holds(Holds::PRE | Holds::TABLE | Holds::LIST)
         && !heading.text().is_empty()
 }
 
 /// The headings, and the lines named as titles, that come before much text has.
-fn opening_headings(body: Node) -> Vec<Node> {
-    const PREAMBLE: u32 = 600;
+fn opening_headings(body: DomNode) -> Vec<DomNode> {
+    const MAX_PREAMBLE_SIZE: u32 = 600;
     const MAX_HEADINGS: usize = 6;
     let mut before = 0;
-    let is_early = |node: &Node| {
+    let is_early = |node: &DomNode| {
         before += if node.tag() == Tag::Text { node.size() } else { 0 };
-        before <= PREAMBLE
+        before <= MAX_PREAMBLE_SIZE
     };
-    let is_heading = |node: Node| {
+    let is_heading = |node: DomNode| {
         node.tag().is_heading()
             || node.tag() == Tag::Div
                 && node.is(Hints::TITLE)

@@ -1,18 +1,18 @@
 //! Code, exactly as it was written, without what highlighters put around it.
 
 use super::{
-    Writer,
+    MarkdownWriter,
     inline::protected_email,
     language::language,
     output::{Gap, Mark},
 };
 use crate::convert::{
-    dom::{Attr, Hints, Holds, Node, Tag},
+    dom::{Attr, DomNode, Hints, Holds, Tag},
     text::printable,
 };
 
-impl Writer<'_, '_> {
-    pub(super) fn code_block(&mut self, node: Node) {
+impl MarkdownWriter<'_, '_> {
+    pub(super) fn code_block(&mut self, node: DomNode) {
         self.note_anchors_within(node);
         if is_gutter(node) {
             return;
@@ -28,10 +28,10 @@ impl Writer<'_, '_> {
     }
 
     /// Some highlighters and editors build a block from a `<div>` or a table row for each line.
-    pub(super) fn code_without_pre(&mut self, node: Node) -> bool {
+    pub(super) fn code_without_pre(&mut self, node: DomNode) -> bool {
         const LOOKAHEAD: usize = 12;
         let is_line =
-            |inner: Node| inner.tag().is_block() && inner.is(Hints::CODE_LINE | Hints::GUTTER);
+            |inner: DomNode| inner.tag().is_block() && inner.is(Hints::CODE_LINE | Hints::GUTTER);
         let is_code = !node.holds(Holds::PRE | Holds::HEADING | Holds::PARAGRAPH)
             && match node.tag() {
                 Tag::Code => is_multiline_code(node),
@@ -46,7 +46,7 @@ impl Writer<'_, '_> {
         is_code
     }
 
-    pub(super) fn inline_code(&mut self, node: Node) {
+    pub(super) fn inline_code(&mut self, node: DomNode) {
         if node.holds(Holds::BLOCK) {
             return self.children(node);
         }
@@ -56,7 +56,7 @@ impl Writer<'_, '_> {
             return self.out.code(text.own_text());
         }
         // A code span cannot hold a link, but a link can hold a code span.
-        let is_whole = |inner: &Node| inner.tag() == Tag::A && inner.size() == node.size();
+        let is_whole = |inner: &DomNode| inner.tag() == Tag::A && inner.size() == node.size();
         let link = node.kept().find(is_whole).and_then(|link| self.link_destination(link));
         let is_open = link.is_some_and(|destination| self.out.open_mark(Mark::Link(destination)));
         self.note_anchors_within(node);
@@ -67,7 +67,7 @@ impl Writer<'_, '_> {
     }
 
     /// An API signature reads best as code, with no emphasis or escapes in it.
-    pub(super) fn signature(&mut self, node: Node) -> bool {
+    pub(super) fn signature(&mut self, node: DomNode) -> bool {
         if !node.is(Hints::SIGNATURE) || !node.tag().is_block() || node.holds(Holds::PRE) {
             return false;
         }
@@ -88,7 +88,7 @@ impl Writer<'_, '_> {
     }
 }
 
-fn is_multiline_code(code: Node) -> bool {
+fn is_multiline_code(code: DomNode) -> bool {
     let stands_alone = code.parent().is_some_and(|parent| parent.size() == code.size());
     let has_lines = || {
         let is_styled = code.is(Hints::CODE_BLOCK)
@@ -102,8 +102,8 @@ fn is_multiline_code(code: Node) -> bool {
 }
 
 /// Whether it holds only the numbers of the lines beside it.
-pub(super) fn is_gutter(node: Node) -> bool {
-    let texts = || node.descendants().map(Node::own_text);
+pub(super) fn is_gutter(node: DomNode) -> bool {
+    let texts = || node.descendants().map(DomNode::own_text);
     let is_numbers = || {
         texts()
             .all(|text| text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || c == ':'))
@@ -121,31 +121,33 @@ pub(super) fn is_gutter(node: Node) -> bool {
 }
 
 /// Highlighters that use no classes keep their line numbers out of a selection.
-fn is_unselectable(node: Node) -> bool {
+fn is_unselectable(node: DomNode) -> bool {
     node.attr(Attr::Style)
         .and_then(|style| style.split_once("user-select:"))
         .is_some_and(|(_, value)| value.trim_start().starts_with("none"))
 }
 
-fn source(block: Node) -> String {
-    let mut code =
-        Source { text: String::with_capacity(block.size() as usize * 3 / 2), owes_newline: false };
+fn source(block: DomNode) -> String {
+    let mut code = CodeText {
+        text: String::with_capacity(block.size() as usize * 3 / 2),
+        needs_newline: false,
+    };
     code.read(block, block.tag().is_preformatted() || !block.holds(Holds::BLOCK | Holds::BREAK));
     let text = printable(&code.text);
     // Editors indent with no-break spaces, which no compiler takes.
     if text.contains('\u{a0}') { text.replace('\u{a0}', " ") } else { text.into_owned() }
 }
 
-struct Source {
+struct CodeText {
     text: String,
     /// Set after an element that is a line of its own, until a newline is seen.
-    owes_newline: bool,
+    needs_newline: bool,
 }
 
-impl Source {
+impl CodeText {
     /// Without `keeps_newlines`, only elements end lines.
-    fn read(&mut self, parent: Node, keeps_newlines: bool) {
-        for node in parent.children().filter(|node| node.is_kept() && !node.tag().is_mute()) {
+    fn read(&mut self, parent: DomNode, keeps_newlines: bool) {
+        for node in parent.children().filter(|node| node.is_kept() && !node.tag().is_non_text()) {
             match node.tag() {
                 Tag::Text if keeps_newlines => self.push(node.own_text()),
                 Tag::Text => self.push_collapsed(node),
@@ -157,13 +159,13 @@ impl Source {
                 tag if is_line(node) => {
                     let at_line_start = self.text.is_empty() || self.text.ends_with('\n');
                     // A span is a line only among others: alone, it may be a token of that name.
-                    if self.owes_newline || (tag.is_block() && !at_line_start) {
+                    if self.needs_newline || (tag.is_block() && !at_line_start) {
                         self.push("\n");
                     }
                     let start = self.text.len();
                     self.read(node, keeps_newlines);
                     let is_ended = self.text.len() > start && self.text.ends_with('\n');
-                    self.owes_newline = !is_ended && (tag.is_block() || precedes_line(node));
+                    self.needs_newline = !is_ended && (tag.is_block() || precedes_line(node));
                 }
                 _ => self.read(node, keeps_newlines),
             }
@@ -171,13 +173,13 @@ impl Source {
     }
 
     fn push(&mut self, text: &str) {
-        if std::mem::take(&mut self.owes_newline) && !text.starts_with('\n') {
+        if std::mem::take(&mut self.needs_newline) && !text.starts_with('\n') {
             self.text.push('\n');
         }
         self.text.push_str(text);
     }
 
-    fn push_collapsed(&mut self, node: Node) {
+    fn push_collapsed(&mut self, node: DomNode) {
         let text = node.own_text();
         if !text.contains('\n') {
             self.push(text);
@@ -188,7 +190,7 @@ impl Source {
 }
 
 /// A wrapper of other lines is not one itself.
-fn is_line(node: Node) -> bool {
+fn is_line(node: DomNode) -> bool {
     match node.tag() {
         Tag::Tr | Tag::Li | Tag::P => true,
         Tag::Div if node.parent().is_some_and(|parent| parent.is(Hints::CODE_LINE)) => false,
@@ -201,6 +203,6 @@ fn is_line(node: Node) -> bool {
     }
 }
 
-fn precedes_line(node: Node) -> bool {
+fn precedes_line(node: DomNode) -> bool {
     node.following_siblings().next().is_some_and(is_line)
 }

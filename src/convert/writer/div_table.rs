@@ -1,10 +1,10 @@
 //! Tables that are built from `<div>`s: by ARIA roles, or as one grid that opens with its headers.
 
-use super::{Writer, output::Gap, table::Slot};
-use crate::convert::dom::{Attr, Hints, Holds, Node, Tag};
+use super::{MarkdownWriter, output::Gap, table::Slot};
+use crate::convert::dom::{Attr, DomNode, Hints, Holds, Tag};
 
-impl Writer<'_, '_> {
-    pub(super) fn table_of_divs(&mut self, node: Node) -> bool {
+impl MarkdownWriter<'_, '_> {
+    pub(super) fn table_of_divs(&mut self, node: DomNode) -> bool {
         let may_be_table =
             node.tag() == Tag::Div && node.holds(Holds::BOX) && self.out.one_line.is_none();
         may_be_table
@@ -13,7 +13,7 @@ impl Writer<'_, '_> {
     }
 
     #[inline(never)]
-    fn div_grid(&mut self, table: Node) -> bool {
+    fn div_grid(&mut self, table: DomNode) -> bool {
         let rows = by_roles(table).or_else(|| by_headers(table)).unwrap_or_default();
         let size: u32 = rows.iter().flatten().map(|cell| cell.size()).sum();
         let width = rows.first().map_or(0, Vec::len);
@@ -34,11 +34,11 @@ impl Writer<'_, '_> {
     }
 }
 
-fn has_role(node: Node, roles: &[&str]) -> bool {
+fn has_role(node: DomNode, roles: &[&str]) -> bool {
     node.attr(Attr::Role).is_some_and(|role| roles.contains(&role))
 }
 
-fn by_roles(table: Node) -> Option<Vec<Vec<Node>>> {
+fn by_roles(table: DomNode) -> Option<Vec<Vec<DomNode>>> {
     let rows = table.elements().flat_map(|child| {
         let group = child.elements().filter(move |_| has_role(child, &["rowgroup"]));
         group.chain([child]).filter(|&row| has_role(row, &["row"]))
@@ -47,8 +47,8 @@ fn by_roles(table: Node) -> Option<Vec<Vec<Node>>> {
         .filter(|rows| !rows.is_empty())
 }
 
-fn by_headers(table: Node) -> Option<Vec<Vec<Node>>> {
+fn by_headers(table: DomNode) -> Option<Vec<Vec<DomNode>>> {
     let cells: Vec<_> = table.elements().collect();
     let width = cells.iter().take_while(|cell| cell.has_class("table-header")).count();
-    (width > 0).then(|| cells.chunks(width).map(<[Node]>::to_vec).collect())
+    (width > 0).then(|| cells.chunks(width).map(<[DomNode]>::to_vec).collect())
 }

@@ -44,12 +44,12 @@ impl Delimiter {
 
 /// The delimiters written in the current run of text.
 #[derive(Default)]
-pub struct Spans {
+pub struct EmphasisSpans {
     written: Vec<Delimiter>,
     open: Vec<Emphasis>,
 }
 
-impl Spans {
+impl EmphasisSpans {
     pub fn open(&mut self, kind: Emphasis, text: &mut String) {
         self.open.push(kind);
         match self.written.last() {
@@ -74,18 +74,18 @@ impl Spans {
     }
 
     /// Rewrites as HTML each group of nested or touching spans that would not parse.
-    pub fn settle(&mut self, text: &mut String) {
+    pub fn finish_run(&mut self, text: &mut String) {
         let Some(start) = self.written.first().map(|first| first.at) else { return };
         let mut depth = 0;
         let groups = self.written.chunk_by(|a, b| {
             depth += if a.opens { 1 } else { -1 };
             depth > 0 || a.end() == b.at
         });
-        let unsound: Vec<_> = groups.filter(|group| !parses(group, text)).flatten().collect();
-        if !unsound.is_empty() {
+        let unparsable: Vec<_> = groups.filter(|group| !parses(group, text)).flatten().collect();
+        if !unparsable.is_empty() {
             let run = text.split_off(start);
             let mut copied = 0;
-            for delimiter in unsound {
+            for delimiter in unparsable {
                 let bracket = if delimiter.opens { "<" } else { "</" };
                 text.extend([
                     &run[copied..delimiter.at - start],

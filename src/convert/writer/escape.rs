@@ -1,6 +1,6 @@
 //! Writes a page's text so that it stays text, escaping only what could be read as markup.
 
-use super::output::{Gap, OneLine, Output};
+use super::output::{Gap, MarkdownBuffer, OneLine};
 use crate::convert::text::{find_byte, is_unprintable};
 
 /// Whether the byte needs a closer look. These lead bytes cover Unicode's spaces and controls.
@@ -18,7 +18,7 @@ fn is_special(byte: u8) -> bool {
         | (byte == 0xef)
 }
 
-impl Output {
+impl MarkdownBuffer {
     pub fn text(&mut self, mut rest: &str) {
         loop {
             let trimmed = rest.trim_ascii_start();

@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Writer;
-use crate::convert::dom::{Attr, Hints, Holds, Node, Reason, Tag};
+use super::MarkdownWriter;
+use crate::convert::dom::{Attr, DomNode, DropReason, Hints, Holds, Tag};
 
 const MAX_LABEL_SIZE: u32 = 8;
 
@@ -15,9 +15,9 @@ pub struct Footnotes {
 }
 
 impl Footnotes {
-    pub fn find(body: Node) -> Self {
+    pub fn find(body: DomNode) -> Self {
         let mut footnotes = Self::default();
-        let mut waiting = HashMap::<&str, Vec<Node>>::default();
+        let mut waiting = HashMap::<&str, Vec<DomNode>>::default();
         let mut labels = HashSet::default();
         let mut reference_ids = HashSet::default();
         let mut last_note_end = 0;
@@ -55,17 +55,17 @@ impl Footnotes {
         footnotes
     }
 
-    pub fn is_note(&self, node: Node) -> bool {
+    pub fn is_note(&self, node: DomNode) -> bool {
         !self.notes.is_empty() && self.notes.contains_key(&node.id())
     }
 
-    pub fn has_reference_within(&self, node: Node) -> bool {
+    pub fn has_reference_within(&self, node: DomNode) -> bool {
         !self.references.is_empty()
             && node.descendants().take(4).any(|inner| self.references.contains_key(&inner.id()))
     }
 }
 
-fn reference_target(node: Node<'_>) -> Option<&str> {
+fn reference_target(node: DomNode<'_>) -> Option<&str> {
     if node.tag() != Tag::A || node.size() > MAX_LABEL_SIZE {
         return None;
     }
@@ -78,8 +78,8 @@ fn reference_target(node: Node<'_>) -> Option<&str> {
 }
 
 /// The block that is the note, given the element that a reference leads to.
-fn note_at(target: Node) -> Option<Node> {
-    let is_note = |node: &Node| {
+fn note_at(target: DomNode) -> Option<DomNode> {
+    let is_note = |node: &DomNode| {
         matches!(node.tag(), Tag::Li | Tag::P | Tag::Div | Tag::Aside)
             && !node.holds(Holds::HEADING)
             && node.size() > 0
@@ -87,8 +87,8 @@ fn note_at(target: Node) -> Option<Node> {
     Some(target).filter(is_note)
 }
 
-/// The ways back to the text, and the note's own number, which its label now gives.
-fn drop_backlinks(note: Node, label: &str, reference_ids: &HashSet<&str>) {
+/// Drops a note's backlinks and its own number, which the label replaces.
+fn drop_backlinks(note: DomNode, label: &str, reference_ids: &HashSet<&str>) {
     let mut is_opening = true;
     for node in note.kept() {
         let leads_back = node
@@ -101,15 +101,15 @@ fn drop_backlinks(note: Node, label: &str, reference_ids: &HashSet<&str>) {
             && node.size() < note.size()
             && node.text().trim_matches(|c: char| !c.is_alphanumeric()) == label;
         if leads_back || is_number || node.is(Hints::BACKLINK) {
-            node.drop_as(Reason::Moved);
+            node.drop_as(DropReason::Moved);
         }
         is_opening &= node.tag() != Tag::Text || node.size() == 0;
     }
 }
 
-impl Writer<'_, '_> {
+impl MarkdownWriter<'_, '_> {
     /// Writes the element if it is a reference or a note.
-    pub(super) fn footnote(&mut self, node: Node) -> bool {
+    pub(super) fn footnote(&mut self, node: DomNode) -> bool {
         if self.footnotes.notes.is_empty() {
             return false;
         }

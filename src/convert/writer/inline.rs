@@ -1,15 +1,15 @@
 //! Links, emphasis and the other elements that stay within a line.
 
 use super::{
-    Writer,
+    MarkdownWriter,
     emphasis::Emphasis,
     escape::destination,
     output::{Gap, Mark, OneLine},
 };
-use crate::convert::dom::{Attr, Holds, Node, Tag};
+use crate::convert::dom::{Attr, DomNode, Holds, Tag};
 
-impl Writer<'_, '_> {
-    pub(super) fn marked(&mut self, node: Node, mark: Mark) {
+impl MarkdownWriter<'_, '_> {
+    pub(super) fn marked(&mut self, node: DomNode, mark: Mark) {
         let is_open = self.out.open_mark(mark);
         self.children(node);
         if is_open {
@@ -17,7 +17,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    pub(super) fn emphasis(&mut self, node: Node, kind: Emphasis) {
+    pub(super) fn emphasis(&mut self, node: DomNode, kind: Emphasis) {
         let is_redundant = kind == Emphasis::Bold && self.out.one_line == Some(OneLine::Heading);
         if is_redundant || node.size() == 0 {
             self.children(node);
@@ -27,7 +27,7 @@ impl Writer<'_, '_> {
     }
 
     /// A subscript or superscript.
-    pub(super) fn script(&mut self, node: Node) {
+    pub(super) fn script(&mut self, node: DomNode) {
         if self.footnotes.has_reference_within(node) {
             self.children(node);
         } else {
@@ -35,13 +35,13 @@ impl Writer<'_, '_> {
         }
     }
 
-    pub(super) fn quotation(&mut self, node: Node) {
+    pub(super) fn quotation(&mut self, node: DomNode) {
         self.out.text("“");
         self.children(node);
         self.out.text("”");
     }
 
-    pub(super) fn link_destination(&mut self, link: Node) -> Option<String> {
+    pub(super) fn link_destination(&mut self, link: DomNode) -> Option<String> {
         let href = link.filled(Attr::Href).filter(|href| self.style.links && *href != "#")?;
         // A heading that links to itself, or back to the contents, is only a heading.
         if href.starts_with('#') && self.out.one_line == Some(OneLine::Heading) {
@@ -50,7 +50,7 @@ impl Writer<'_, '_> {
         self.resolver.absolute(href).map(destination)
     }
 
-    pub(super) fn link(&mut self, node: Node) {
+    pub(super) fn link(&mut self, node: DomNode) {
         if let Some(address) = protected_email(node) {
             return self.out.text(&address);
         }
@@ -69,11 +69,11 @@ impl Writer<'_, '_> {
             Some(destination) => self.marked(node, Mark::Link(destination)),
             None => self.children(node),
         }
-        self.part_from_next(node);
+        self.separate_from_next(node);
     }
 
     /// An element with no meaning of its own in Markdown.
-    pub(super) fn other(&mut self, node: Node) {
+    pub(super) fn other(&mut self, node: DomNode) {
         if let Some(address) = protected_email(node) {
             return self.out.text(&address);
         }
@@ -98,15 +98,15 @@ impl Writer<'_, '_> {
     }
 
     /// Links that touch in the source are kept apart by a style sheet, as tags and menus are.
-    fn part_from_next(&mut self, link: Node) {
-        let is_wordy_link = |node: Node| node.tag() == Tag::A && node.size() > 1;
-        if is_wordy_link(link) && link.following_siblings().next().is_some_and(is_wordy_link) {
+    fn separate_from_next(&mut self, link: DomNode) {
+        let is_text_link = |node: DomNode| node.tag() == Tag::A && node.size() > 1;
+        if is_text_link(link) && link.following_siblings().next().is_some_and(is_text_link) {
             self.out.gap(Gap::Space);
         }
     }
 }
 
-fn is_laid_out_in_a_row(node: Node) -> bool {
+fn is_laid_out_in_a_row(node: DomNode) -> bool {
     const MAX_CLASSES: usize = 16;
     node.classes()
         .take(MAX_CLASSES)
@@ -115,7 +115,7 @@ fn is_laid_out_in_a_row(node: Node) -> bool {
 
 /// Cloudflare replaces whatever looks like an address, `package@1.2` too, for a script to restore.
 /// The first byte is a key, and the others are combined with it by exclusive or.
-pub(super) fn protected_email(node: Node) -> Option<String> {
+pub(super) fn protected_email(node: DomNode) -> Option<String> {
     let bytes = hex::decode(node.attr(Attr::ProtectedEmail)?).ok()?;
     let (key, address) = bytes.split_first()?;
     String::from_utf8(address.iter().map(|byte| byte ^ key).collect()).ok()

@@ -1,6 +1,6 @@
 //! The language of a code block, as highlighters and documentation generators state it.
 
-use crate::convert::dom::{Attr, Holds, Node, Tag};
+use crate::convert::dom::{Attr, DomNode, Holds, Tag};
 
 const PREFIXES: [&str; 10] = [
     "language-",
@@ -37,11 +37,11 @@ const KNOWN: &str = "ada bash c clojure cmake console cpp cs csharp css dart dif
     py python r ruby rust scala scheme scss sh shell sql swift toml ts tsx typescript xml yaml yml zig zsh";
 
 /// Looks at the block, at the `<code>` in it, and at the wrappers that hold no other block.
-pub fn language(block: Node) -> String {
+pub fn language(block: DomNode) -> String {
     const WRAPPERS: usize = 7;
     const TITLE_AND_GUTTER: u32 = 80;
     let inner = block.descendants().take(6).filter(|node| node.tag() == Tag::Code);
-    let is_wrapper = |node: &Node| {
+    let is_wrapper = |node: &DomNode| {
         block.tag() != Tag::Code
             && !node.holds(Holds::HEADING)
             && node.size() <= block.size() + block.size() / 2 + TITLE_AND_GUTTER
@@ -60,7 +60,7 @@ pub fn language(block: Node) -> String {
     names.find(is_name).unwrap_or_default().to_ascii_lowercase()
 }
 
-fn stated(node: Node<'_>) -> impl Iterator<Item = &str> {
+fn stated(node: DomNode<'_>) -> impl Iterator<Item = &str> {
     let is_known =
         |name: &&str| KNOWN.split_ascii_whitespace().any(|known| known.eq_ignore_ascii_case(name));
     let prefixed = node.classes().filter_map(move |class| {

@@ -1,16 +1,16 @@
 //! Bulleted, numbered and task lists.
 
 use super::{
-    Writer,
+    MarkdownWriter,
     output::{Gap, OneLine},
 };
-use crate::convert::dom::{Attr, Holds, Node, Tag};
+use crate::convert::dom::{Attr, DomNode, Holds, Tag};
 
 /// CommonMark allows nine digits.
 const MAX_NUMBER: usize = 999_999_999;
 const SPACES: &str = "           ";
 
-struct List {
+struct ListState {
     /// The next item's number, if the list is numbered.
     number: Option<usize>,
     is_reversed: bool,
@@ -18,8 +18,8 @@ struct List {
     has_items: bool,
 }
 
-impl Writer<'_, '_> {
-    pub(super) fn list(&mut self, node: Node) {
+impl MarkdownWriter<'_, '_> {
+    pub(super) fn list(&mut self, node: DomNode) {
         let is_reversed = node.has(Attr::Reversed);
         let count = || node.children().filter(|child| child.tag() == Tag::Li).count();
         let number = (node.tag() == Tag::Ol).then(|| {
@@ -28,20 +28,23 @@ impl Writer<'_, '_> {
         // Two lists in a row would merge, were their markers alike.
         let [usual, other] = if number.is_some() { ['.', ')'] } else { ['-', '*'] };
         let symbol = if self.last_list == (self.out.len(), usual) { other } else { usual };
-        let mut list = List { number, is_reversed, symbol, has_items: false };
+        let mut list = ListState { number, is_reversed, symbol, has_items: false };
         self.items(node, &mut list);
         if list.has_items {
             self.last_list = (self.out.len(), symbol);
         }
     }
 
-    pub(super) fn stray_item(&mut self, node: Node) {
+    pub(super) fn stray_item(&mut self, node: DomNode) {
         let has_items = self.last_list == (self.out.len(), '-');
-        self.item(node, &mut List { number: None, is_reversed: false, symbol: '-', has_items });
+        self.item(
+            node,
+            &mut ListState { number: None, is_reversed: false, symbol: '-', has_items },
+        );
         self.last_list = (self.out.len(), '-');
     }
 
-    fn items(&mut self, parent: Node, list: &mut List) {
+    fn items(&mut self, parent: DomNode, list: &mut ListState) {
         let mut written_until = 0;
         for child in parent.children() {
             match child.tag() {
@@ -71,7 +74,7 @@ impl Writer<'_, '_> {
 
     /// Also takes in the lists that directly follow the item, which browsers show nested in it.
     /// Returns the id that follows all that it wrote.
-    fn item(&mut self, node: Node, list: &mut List) -> usize {
+    fn item(&mut self, node: DomNode, list: &mut ListState) -> usize {
         let number =
             list.number.map(|next| node.number(Attr::Value).unwrap_or(next).min(MAX_NUMBER));
         let marker = match number {
@@ -92,7 +95,7 @@ impl Writer<'_, '_> {
         }
         self.children(node);
         let mut end = node.end();
-        let is_blank = |sibling: &Node| sibling.tag() == Tag::Text && sibling.size() == 0;
+        let is_blank = |sibling: &DomNode| sibling.tag() == Tag::Text && sibling.size() == 0;
         let siblings = node.following_siblings().filter(|sibling| !is_blank(sibling));
         for sublist in siblings.take_while(|sibling| sibling.tag().is_list()) {
             self.node(sublist);
@@ -115,12 +118,12 @@ impl Writer<'_, '_> {
 }
 
 /// The checkbox that opens a task.
-fn checkbox(item: Node) -> Option<Node> {
+fn checkbox(item: DomNode) -> Option<DomNode> {
     if !item.holds(Holds::FIELD) {
         return None;
     }
     let is_content =
-        |node: &Node| node.tag() == Tag::Li || (node.tag() == Tag::Text && node.size() > 0);
+        |node: &DomNode| node.tag() == Tag::Li || (node.tag() == Tag::Text && node.size() > 0);
     let mut opening = item.descendants().take(8).take_while(|node| !is_content(node));
     opening.find(|node| node.tag() == Tag::Input && node.attr_is(Attr::Type, "checkbox"))
 }

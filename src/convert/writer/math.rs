@@ -1,8 +1,8 @@
 //! Mathematics as TeX, from wherever KaTeX, MathJax, MediaWiki and Sphinx leave its source.
 
-use super::{Writer, mathml};
+use super::{MarkdownWriter, mathml};
 use crate::convert::{
-    dom::{Attr, Hints, Holds, Node, Tag},
+    dom::{Attr, DomNode, Hints, Holds, Tag},
     text::{at_most, find_byte},
 };
 
@@ -12,8 +12,8 @@ const LOOKAHEAD: usize = 8;
 const DELIMITERS: [(&str, &str, bool); 4] =
     [("\\(", "\\)", false), ("\\[", "\\]", true), ("$$", "$$", true), ("$", "$", false)];
 
-impl Writer<'_, '_> {
-    pub(super) fn math(&mut self, node: Node) -> bool {
+impl MarkdownWriter<'_, '_> {
+    pub(super) fn math(&mut self, node: DomNode) -> bool {
         let may_be_math = matches!(node.tag(), Tag::Math | Tag::Script)
             || node.has(Attr::Tex)
             || node.is(Hints::MATH);
@@ -38,7 +38,7 @@ impl Writer<'_, '_> {
     }
 
     #[inline(never)]
-    fn formula(&mut self, node: Node) -> bool {
+    fn formula(&mut self, node: DomNode) -> bool {
         if is_rendering_of_a_script(node) {
             return true;
         }
@@ -52,9 +52,9 @@ impl Writer<'_, '_> {
 /// The formula that the text opens with, and its length with its delimiters. Prices, paths and
 /// regular expressions have the same delimiters, so what is between them must look like TeX.
 fn opening_formula(text: &str) -> Option<(&str, bool, usize)> {
-    const MAX_LENGTH: usize = 1000;
+    const MAX_FORMULA_BYTES: usize = 1000;
     let &(open, close, is_display) = DELIMITERS.iter().find(|(open, ..)| text.starts_with(open))?;
-    let rest = at_most(&text[open.len()..], MAX_LENGTH);
+    let rest = at_most(&text[open.len()..], MAX_FORMULA_BYTES);
     let tex = &rest[..memchr::memmem::find(rest.as_bytes(), close.as_bytes())?];
     let has_command = tex
         .as_bytes()
@@ -67,18 +67,18 @@ fn opening_formula(text: &str) -> Option<(&str, bool, usize)> {
     is_tex.then_some((tex, is_display, open.len() + tex.len() + close.len()))
 }
 
-fn is_tex_script(node: Node) -> bool {
+fn is_tex_script(node: DomNode) -> bool {
     node.tag() == Tag::Script
         && node.attr(Attr::Type).is_some_and(|kind| kind.starts_with("math/tex"))
 }
 
 /// MathJax 2 puts a preview and the typeset formula before the script that holds the source.
-fn is_rendering_of_a_script(node: Node) -> bool {
+fn is_rendering_of_a_script(node: DomNode) -> bool {
     node.classes().any(|class| class.starts_with("MathJax"))
         && node.following_siblings().take(4).any(is_tex_script)
 }
 
-fn is_styled_as_display(node: Node) -> bool {
+fn is_styled_as_display(node: DomNode) -> bool {
     node.tag() == Tag::Div
         || node.attr_is(Attr::Display, "block")
         || node.attr_is(Attr::Display, "true")
@@ -86,7 +86,7 @@ fn is_styled_as_display(node: Node) -> bool {
 }
 
 /// The TeX, and whether its own form says that it stands on a line by itself.
-fn source(node: Node) -> Option<(String, bool)> {
+fn source(node: DomNode) -> Option<(String, bool)> {
     if node.tag() == Tag::Script {
         let is_display = node.attr(Attr::Type).is_some_and(|kind| kind.contains("display"));
         return is_tex_script(node).then(|| (node.raw_text(), is_display));
@@ -96,8 +96,8 @@ fn source(node: Node) -> Option<(String, bool)> {
     }
     if node.tag() == Tag::Math {
         let is_tex =
-            |inner: &Node| inner.attr(Attr::Encoding).is_some_and(|kind| kind.ends_with("tex"));
-        let annotation = node.descendants().find(is_tex).map(Node::raw_text);
+            |inner: &DomNode| inner.attr(Attr::Encoding).is_some_and(|kind| kind.ends_with("tex"));
+        let annotation = node.descendants().find(is_tex).map(DomNode::raw_text);
         return Some((annotation.unwrap_or_else(|| mathml::to_tex(node)), false));
     }
     if node.holds(Holds::HEADING | Holds::PRE) {
@@ -120,7 +120,7 @@ fn source(node: Node) -> Option<(String, bool)> {
         return None;
     }
     // An equation's number is a child of its own, and the source is the text beside it.
-    let own: String = node.children().map(Node::own_text).collect();
+    let own: String = node.children().map(DomNode::own_text).collect();
     undelimited(&own).or_else(|| undelimited(&node.raw_text()))
 }
 

@@ -1,8 +1,8 @@
 //! TeX for MathML that comes with none.
 
-use crate::convert::dom::{Node, Tag};
+use crate::convert::dom::{DomNode, Tag};
 
-pub fn to_tex(math: Node) -> String {
+pub fn to_tex(math: DomNode) -> String {
     let mut tex = String::new();
     write(math, &mut tex);
     tex
@@ -37,9 +37,9 @@ fn frame(name: &str) -> [&'static str; 3] {
     }
 }
 
-fn write(node: Node, tex: &mut String) {
+fn write(node: DomNode, tex: &mut String) {
     if node.tag() == Tag::Text {
-        return write_text(node.own_text(), node.parent().map_or("", Node::name), tex);
+        return write_text(node.own_text(), node.parent().map_or("", DomNode::name), tex);
     }
     if let Some(pattern) = pattern(node.name()) {
         let mut parts = pattern.split('#');

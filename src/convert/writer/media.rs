@@ -1,12 +1,12 @@
 //! Images, however lazily they load, and links to embedded video and sound.
 
 use super::{
-    Writer,
+    MarkdownWriter,
     escape::destination,
     output::{Gap, Mark},
 };
 use crate::convert::{
-    dom::{Attr, Node, Tag},
+    dom::{Attr, DomNode, Tag},
     text::starts_with_ignore_case,
 };
 
@@ -15,15 +15,16 @@ use crate::convert::{
 const PLAYERS: [&str; 8] =
     ["youtube", "vimeo", "player", "video", "/embed", "wistia", "asciinema", "loom.com"];
 
-impl Writer<'_, '_> {
-    pub(super) fn image(&mut self, node: Node) {
+impl MarkdownWriter<'_, '_> {
+    pub(super) fn image(&mut self, node: DomNode) {
         let description = node.attr(Attr::Alt).unwrap_or_default();
         if node.classes().any(|class| matches!(class, "emoji" | "wp-smiley" | "twemoji")) {
             return self.out.text(description);
         }
-        let is_speck = |key| node.number(key).is_some_and(|pixels| pixels <= 2);
+        let is_tracking_pixel = |key| node.number(key).is_some_and(|pixels| pixels <= 2);
         if !self.style.images
-            || (is_speck(Attr::Width) || is_speck(Attr::Height)) && !node.has(Attr::LazySrc)
+            || (is_tracking_pixel(Attr::Width) || is_tracking_pixel(Attr::Height))
+                && !node.has(Attr::LazySrc)
         {
             return;
         }
@@ -39,7 +40,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    pub(super) fn embed(&mut self, node: Node) {
+    pub(super) fn embed(&mut self, node: DomNode) {
         let Some(address) = embed_source(node).and_then(|source| self.resolver.absolute(&source))
         else {
             return;
@@ -62,10 +63,10 @@ fn is_address(source: &&str) -> bool {
         && *source != "about:blank"
 }
 
-fn image_source(image: Node<'_>) -> Option<&str> {
+fn image_source(image: DomNode<'_>) -> Option<&str> {
     let single = |key| image.filled(key).filter(is_address);
     let picture = image.parent().filter(|parent| parent.tag() == Tag::Picture);
-    let alternatives = picture.into_iter().flat_map(Node::children).take(16);
+    let alternatives = picture.into_iter().flat_map(DomNode::children).take(16);
     let mut sets = std::iter::once(image)
         .chain(alternatives)
         .flat_map(|node| [node.attr(Attr::LazySrcset), node.attr(Attr::Srcset)]);
@@ -104,7 +105,7 @@ fn largest(srcset: &str) -> Option<&str> {
     }
 }
 
-fn embed_source(node: Node) -> Option<String> {
+fn embed_source(node: DomNode) -> Option<String> {
     if let Some(id) = node.filled(Attr::VideoId) {
         let site =
             if node.name().contains("vimeo") { "vimeo.com/" } else { "www.youtube.com/watch?v=" };

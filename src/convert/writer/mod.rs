@@ -24,10 +24,10 @@ pub use self::table::is_data_table;
 use self::{
     emphasis::Emphasis,
     footnotes::Footnotes,
-    output::{Gap, Mark, Output},
+    output::{Gap, Mark, MarkdownBuffer},
 };
 use super::{
-    dom::{Attr, Hints, Holds, Node, Reason, Tag},
+    dom::{Attr, DomNode, DropReason, Hints, Holds, Tag},
     links::Resolver,
     text::letters,
 };
@@ -40,8 +40,8 @@ pub struct Style {
     pub anchors: bool,
 }
 
-pub struct Writer<'a, 'r> {
-    out: Output,
+pub struct MarkdownWriter<'a, 'r> {
+    out: MarkdownBuffer,
     style: Style,
     resolver: &'r mut Resolver<'a>,
     footnotes: Footnotes,
@@ -54,14 +54,14 @@ pub struct Writer<'a, 'r> {
     last_image: String,
     /// The letters of the title, until another heading has been written.
     title: String,
-    /// How many more cells merged cells and short rows may be filled out with.
+    /// What is left of the page's budget for padding merged cells and short rows.
     spare_cells: usize,
 }
 
-impl<'a, 'r> Writer<'a, 'r> {
-    pub fn new(body: Node, style: Style, resolver: &'r mut Resolver<'a>) -> Self {
+impl<'a, 'r> MarkdownWriter<'a, 'r> {
+    pub fn new(body: DomNode, style: Style, resolver: &'r mut Resolver<'a>) -> Self {
         Self {
-            out: Output::new(body.size() as usize * 3 / 2),
+            out: MarkdownBuffer::new(body.size() as usize * 3 / 2),
             style,
             resolver,
             footnotes: Footnotes::find(body),
@@ -75,9 +75,9 @@ impl<'a, 'r> Writer<'a, 'r> {
     }
 
     /// `heading` is the element that the title came from, and is not written again.
-    pub fn title(&mut self, title: &str, heading: Option<Node>) {
+    pub fn title(&mut self, title: &str, heading: Option<DomNode>) {
         if let Some(heading) = heading {
-            heading.drop_as(Reason::Moved);
+            heading.drop_as(DropReason::Moved);
             self.note_anchors_within(heading);
         }
         self.title = letters(title);
@@ -86,7 +86,7 @@ impl<'a, 'r> Writer<'a, 'r> {
         self.out.close_heading();
     }
 
-    pub fn root(&mut self, root: Node) {
+    pub fn root(&mut self, root: DomNode) {
         self.out.gap(Gap::Block);
         self.node(root);
     }
@@ -98,21 +98,21 @@ impl<'a, 'r> Writer<'a, 'r> {
         (markdown, anchors)
     }
 
-    fn children(&mut self, node: Node) {
+    fn children(&mut self, node: DomNode) {
         for child in node.children() {
             self.node(child);
         }
     }
 
-    fn node(&mut self, node: Node) {
+    fn node(&mut self, node: DomNode) {
         let tag = node.tag();
         if let Some(reason) = node.dropped() {
-            if matches!(reason, Reason::Permalink | Reason::Moved) {
+            if matches!(reason, DropReason::Permalink | DropReason::Moved) {
                 self.note_anchors_within(node);
             }
-            // What stood on both sides of it must not run together.
+            // The text before and after a dropped block must not run together.
             if node.holds(Holds::BLOCK) {
-                self.out.gap(if reason == Reason::Hidden { Gap::Space } else { Gap::Block });
+                self.out.gap(if reason == DropReason::Hidden { Gap::Space } else { Gap::Block });
             }
             return;
         }
@@ -132,7 +132,7 @@ impl<'a, 'r> Writer<'a, 'r> {
     }
 
     /// Writes the element if its names or attributes make it more than its tag says.
-    fn special(&mut self, node: Node) -> bool {
+    fn special(&mut self, node: DomNode) -> bool {
         if !self.tab_labels.is_empty() || node.has(Attr::TabLabel) {
             self.tab_label(node);
         }
@@ -145,7 +145,7 @@ impl<'a, 'r> Writer<'a, 'r> {
             || self.signature(node)
     }
 
-    fn element(&mut self, node: Node) {
+    fn element(&mut self, node: DomNode) {
         match node.tag() {
             Tag::A => self.link(node),
             Tag::B | Tag::Strong => self.emphasis(node, Emphasis::Bold),
@@ -165,7 +165,7 @@ impl<'a, 'r> Writer<'a, 'r> {
             tag if tag.is_list() => self.list(node),
             tag if tag.is_preformatted() => self.code_block(node),
             tag if tag.is_code() => self.inline_code(node),
-            tag if tag.is_mute() => {}
+            tag if tag.is_non_text() => {}
             _ if node.attr_is(Attr::Role, "heading") => {
                 self.heading(node, node.number(Attr::AriaLevel).unwrap_or(2).clamp(1, 6));
             }
@@ -174,10 +174,10 @@ impl<'a, 'r> Writer<'a, 'r> {
         }
     }
 
-    fn heading(&mut self, node: Node, level: usize) {
+    fn heading(&mut self, node: DomNode, level: usize) {
         // A heading that was never closed holds the blocks after it.
-        let is_runaway = node.holds(Holds::PRE | Holds::TABLE | Holds::LIST);
-        if is_runaway {
+        let is_unclosed = node.holds(Holds::PRE | Holds::TABLE | Holds::LIST);
+        if is_unclosed {
             return self.children(node);
         } else if self.out.one_line.is_some() {
             return self.emphasis(node, Emphasis::Bold);
@@ -199,7 +199,7 @@ impl<'a, 'r> Writer<'a, 'r> {
     }
 
     /// A term, or the title of a box: a line in bold.
-    fn label(&mut self, node: Node) {
+    fn label(&mut self, node: DomNode) {
         self.out.gap(Gap::Block);
         if node.holds(Holds::HEADING | Holds::PRE | Holds::LIST) || node.link_size() == node.size()
         {
@@ -210,7 +210,7 @@ impl<'a, 'r> Writer<'a, 'r> {
         self.out.gap(Gap::Block);
     }
 
-    fn quote(&mut self, node: Node) {
+    fn quote(&mut self, node: DomNode) {
         let is_open = self.out.open_container("> ".to_owned(), "> ", false);
         if let Some(title) = node.attr(Attr::TabLabel).filter(|_| node.is(Hints::ADMONITION)) {
             self.bold_line(title);
@@ -221,7 +221,7 @@ impl<'a, 'r> Writer<'a, 'r> {
         }
     }
 
-    fn admonition(&mut self, node: Node) -> bool {
+    fn admonition(&mut self, node: DomNode) -> bool {
         let is_box = matches!(node.tag(), Tag::Div | Tag::Aside | Tag::Section | Tag::Details)
             && node.is(Hints::ADMONITION)
             && !node.holds(Holds::H1)
@@ -244,7 +244,7 @@ impl<'a, 'r> Writer<'a, 'r> {
         self.out.gap(Gap::Block);
     }
 
-    fn note_anchor(&mut self, node: Node) {
+    fn note_anchor(&mut self, node: DomNode) {
         if self.style.anchors {
             let name = node.attr(Attr::Name).filter(|_| node.tag() == Tag::A);
             for id in node.attr(Attr::Id).into_iter().chain(name).filter(|id| !id.is_empty()) {
@@ -254,7 +254,7 @@ impl<'a, 'r> Writer<'a, 'r> {
     }
 
     /// For an element whose descendants are not visited one by one.
-    fn note_anchors_within(&mut self, node: Node) {
+    fn note_anchors_within(&mut self, node: DomNode) {
         if self.style.anchors {
             std::iter::once(node).chain(node.descendants()).for_each(|node| self.note_anchor(node));
         }

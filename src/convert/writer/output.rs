@@ -3,13 +3,13 @@
 //! Gaps, list markers and opening marks wait until content arrives. So an empty element writes
 //! nothing, and spaces end up outside the emphasis and links that they were in.
 
-use super::emphasis::{Emphasis, Spans};
+use super::emphasis::{Emphasis, EmphasisSpans};
 use crate::markdown::Anchor;
 
 /// Each level lengthens every line within it, and renderers give up on very deep nesting.
 const MAX_CONTAINERS: usize = 24;
 
-/// What parts the next content from the last. The widest one asked for wins.
+/// The separator before the next content. The widest one asked for wins.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Gap {
     None,
@@ -22,7 +22,7 @@ pub enum Gap {
     Rule,
 }
 
-/// Where blocks cannot go.
+/// A context that must stay on one line, so cannot hold blocks.
 #[derive(Clone, Copy, PartialEq)]
 pub enum OneLine {
     Heading,
@@ -35,8 +35,8 @@ pub enum Mark {
     /// An element that Markdown has no syntax for.
     Html(&'static str),
     Link(String),
-    /// A link around blocks, once the first of them with text has carried it.
-    Spent,
+    /// A link around several blocks that has been written on the first, and is not repeated.
+    Used,
 }
 
 struct Container {
@@ -45,7 +45,7 @@ struct Container {
     indent: &'static str,
 }
 
-pub struct Output {
+pub struct MarkdownBuffer {
     pub(super) text: String,
     pub(super) gap: Gap,
     pub(super) one_line: Option<OneLine>,
@@ -61,7 +61,7 @@ pub struct Output {
     marks: Vec<Mark>,
     opened_marks: usize,
     pub(super) link_has_text: bool,
-    spans: Spans,
+    spans: EmphasisSpans,
     /// A code span, held back because the next may touch it, and two such spans would not parse.
     pub(super) code: String,
     pub(super) code_end: usize,
@@ -69,7 +69,7 @@ pub struct Output {
     placed_anchors: usize,
 }
 
-impl Output {
+impl MarkdownBuffer {
     pub fn new(capacity: usize) -> Self {
         Self {
             text: String::with_capacity(capacity),
@@ -84,7 +84,7 @@ impl Output {
             marks: Vec::new(),
             opened_marks: 0,
             link_has_text: false,
-            spans: Spans::default(),
+            spans: EmphasisSpans::default(),
             code: String::new(),
             code_end: 0,
             anchors: Vec::new(),
@@ -204,10 +204,10 @@ impl Output {
             Mark::Link(destination) => {
                 self.text.extend(["](", destination, ")"]);
                 if self.link_has_text {
-                    self.marks[self.opened_marks] = Mark::Spent;
+                    self.marks[self.opened_marks] = Mark::Used;
                 }
             }
-            Mark::Spent => {}
+            Mark::Used => {}
         }
     }
 
@@ -217,7 +217,7 @@ impl Output {
         while self.opened_marks > 0 {
             self.write_closing_mark();
         }
-        self.spans.settle(&mut self.text);
+        self.spans.finish_run(&mut self.text);
     }
 
     /// Whether content would follow the last directly.
@@ -247,7 +247,7 @@ impl Output {
                     self.open_bracket();
                     self.link_has_text = false;
                 }
-                Mark::Spent => {}
+                Mark::Used => {}
             }
         }
     }

@@ -5,7 +5,7 @@ use pulldown_cmark::{Options, Parser};
 
 use crate::convert::{
     ExtractOptions, Extractor, Source,
-    dom::{Attr, Document, Node, Tag},
+    dom::{Attr, Dom, DomNode, Tag},
 };
 
 const TEXTS: &str = "a word é 字 “ 。 ： € 1 23 . ) ( * ** _ __ ` `` ~ ~~ [ ] ![ ]( [^ ]: \\ # + - --- = \
@@ -55,7 +55,7 @@ fn blocks(random: &mut Rng, depth: usize) -> String {
 
 /// Each visible character, with the blocks that it is in and the marks that it bears.
 fn describe(html: &str) -> Vec<String> {
-    let context = |text: Node| {
+    let context = |text: DomNode| {
         let (mut path, mut marks) = (Vec::new(), Vec::new());
         let is_in = |tag| text.ancestors().any(|node| node.tag() == tag);
         for node in text.ancestors() {
@@ -78,11 +78,11 @@ fn describe(html: &str) -> Vec<String> {
         marks.dedup();
         format!("{path:?} {marks:?}")
     };
-    let document = Document::parse(html, false).unwrap();
+    let document = Dom::parse(html, false).unwrap();
     let is_visible = |character: &char| {
         !character.is_whitespace() && !crate::convert::text::is_unprintable(*character)
     };
-    let characters = |node: Node| -> Vec<_> {
+    let characters = |node: DomNode| -> Vec<_> {
         node.own_text()
             .chars()
             .filter(is_visible)
@@ -97,7 +97,7 @@ fn markdown_renders_back_to_the_page() {
     let extractor = Extractor::new(&ExtractOptions { full: true, ..Default::default() }).unwrap();
     let mut random = Rng::with_seed(1);
     for _ in 0..2000 {
-        // Links that touch are parted on purpose.
+        // Links that touch are separated on purpose.
         let html = format!("<h1>Title</h1>{}", blocks(&mut random, 2)).replace("</a><a", "</a> <a");
         let source = Source {
             bytes: html.as_bytes(),
@@ -111,7 +111,7 @@ fn markdown_renders_back_to_the_page() {
             | Options::ENABLE_TASKLISTS;
         let mut rendered = String::new();
         pulldown_cmark::html::push_html(&mut rendered, Parser::new_ext(&markdown, options));
-        let words = |html| Document::parse(html, false).unwrap().body().text();
+        let words = |html| Dom::parse(html, false).unwrap().body().text();
         assert_eq!(words(&rendered), words(&html), "\n{html}\n\n{markdown}");
         let difference =
             describe(&rendered).into_iter().zip(describe(&html)).find(|(got, had)| got != had);

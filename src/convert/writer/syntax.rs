@@ -1,9 +1,9 @@
 //! The Markdown constructs whose content is not ordinary text.
 
-use super::output::{Gap, OneLine, Output};
+use super::output::{Gap, MarkdownBuffer, OneLine};
 use crate::convert::text::{find_byte, is_unprintable, one_line};
 
-impl Output {
+impl MarkdownBuffer {
     /// Adds to a code span. Its spaces are collapsed, and those at its ends go outside it.
     pub fn code(&mut self, text: &str) {
         let text = text.trim_matches(|character: char| {

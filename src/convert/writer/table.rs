@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Writer, code::is_gutter, output::Gap};
-use crate::convert::dom::{Attr, Holds, Node, Tag};
+use super::{MarkdownWriter, code::is_gutter, output::Gap};
+use crate::convert::dom::{Attr, DomNode, Holds, Tag};
 
 /// How many cells a page's merged cells and short rows may add. Past that, a table is written as
 /// plain rows.
@@ -11,22 +11,22 @@ pub const MAX_ADDED_CELLS: usize = 1_000_000;
 /// HTML's own limit.
 const MAX_COLSPAN: usize = 1000;
 /// A value that spans rows is repeated in each, so that a row can be read alone, up to this length.
-const MAX_REPEATED: usize = 80;
+const MAX_REPEATED_BYTES: usize = 80;
 
-fn rows(table: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+fn rows(table: DomNode<'_>) -> impl Iterator<Item = DomNode<'_>> {
     let groups = move |wanted| {
         table.children().filter(move |group| group.tag() == wanted && group.is_kept())
     };
     let groups = groups(Tag::Thead).chain(groups(Tag::Tbody)).chain(groups(Tag::Tfoot));
-    groups.flat_map(Node::children).filter(|row| row.tag() == Tag::Tr && row.is_kept())
+    groups.flat_map(DomNode::children).filter(|row| row.tag() == Tag::Tr && row.is_kept())
 }
 
-fn cells(row: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+fn cells(row: DomNode<'_>) -> impl Iterator<Item = DomNode<'_>> {
     row.children().filter(|cell| matches!(cell.tag(), Tag::Td | Tag::Th))
 }
 
-fn is_header(row: Node) -> bool {
-    let is_bold = |cell: Node| {
+fn is_header(row: DomNode) -> bool {
+    let is_bold = |cell: DomNode| {
         let mut inner = cell.descendants().take(4);
         inner.any(|node| matches!(node.tag(), Tag::B | Tag::Strong) && node.size() == cell.size())
     };
@@ -34,8 +34,8 @@ fn is_header(row: Node) -> bool {
         || cells(row).all(|cell| cell.tag() == Tag::Th || cell.size() == 0 || is_bold(cell))
 }
 
-pub fn is_data_table(table: Node) -> bool {
-    const LONG_CELL: u32 = 1500;
+pub fn is_data_table(table: DomNode) -> bool {
+    const MAX_CELL_SIZE: u32 = 1500;
     if table.attr_is(Attr::Role, "presentation") || table.attr_is(Attr::Role, "none") {
         return false;
     }
@@ -49,7 +49,7 @@ pub fn is_data_table(table: Node) -> bool {
             filled += usize::from(cell.size() > 0 || cell.holds(Holds::IMAGE | Holds::FIELD));
             has_header |= cell.tag() == Tag::Th;
             holds_a_page |= cell.holds(Holds::TABLE | Holds::HEADING | Holds::PRE)
-                || (cell.size() > LONG_CELL && cell.holds(Holds::BREAK | Holds::PARAGRAPH));
+                || (cell.size() > MAX_CELL_SIZE && cell.holds(Holds::BREAK | Holds::PARAGRAPH));
         }
         has_header |= row.parent().is_some_and(|group| group.tag() == Tag::Thead);
         filled_rows += usize::from(filled > 0);
@@ -65,14 +65,14 @@ pub fn is_data_table(table: Node) -> bool {
 
 #[derive(Clone, Copy)]
 pub(super) enum Slot<'a> {
-    Cell(Node<'a>),
+    Cell(DomNode<'a>),
     /// Covered by the cell above.
     Below,
     Empty,
 }
 
 /// Gives each cell its column. Fails if that adds more than `spare` cells.
-fn lay_out<'a>(rows: &[Node<'a>], spare: &mut usize) -> Option<Vec<Vec<Slot<'a>>>> {
+fn lay_out<'a>(rows: &[DomNode<'a>], spare: &mut usize) -> Option<Vec<Vec<Slot<'a>>>> {
     // For each column, the row at which the cell that covers it ends.
     let mut covered_until: Vec<usize> = Vec::new();
     let mut grid = Vec::with_capacity(rows.len());
@@ -114,8 +114,8 @@ fn used_columns(grid: &[Vec<Slot>]) -> Vec<usize> {
     (0..is_used.len()).filter(|&column| is_used[column]).collect()
 }
 
-impl Writer<'_, '_> {
-    pub(super) fn table(&mut self, table: Node) {
+impl MarkdownWriter<'_, '_> {
+    pub(super) fn table(&mut self, table: DomNode) {
         if !is_data_table(table) {
             return self.layout_table(table);
         }
@@ -128,7 +128,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn layout_table(&mut self, table: Node) {
+    fn layout_table(&mut self, table: DomNode) {
         for part in table.children().filter(|part| part.is_kept()) {
             if !matches!(part.tag(), Tag::Thead | Tag::Tbody | Tag::Tfoot) {
                 self.node(part);
@@ -145,7 +145,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn plain_row(&mut self, row: Node) {
+    fn plain_row(&mut self, row: DomNode) {
         for (index, cell) in cells(row).enumerate() {
             self.out.text(if index > 0 { "| " } else { "" });
             self.cell_in_a_line(cell);
@@ -153,7 +153,7 @@ impl Writer<'_, '_> {
         self.out.gap(Gap::Break);
     }
 
-    fn cell_in_a_line(&mut self, cell: Node) {
+    fn cell_in_a_line(&mut self, cell: DomNode) {
         if cell.is_kept() {
             self.note_anchor(cell);
             self.children(cell);
@@ -163,7 +163,7 @@ impl Writer<'_, '_> {
 
     /// Returns false, having written nothing, if the table would expand too far.
     #[inline(never)]
-    fn grid(&mut self, rows: &[Node]) -> bool {
+    fn grid(&mut self, rows: &[DomNode]) -> bool {
         let Some(grid) = lay_out(rows, &mut self.spare_cells) else {
             self.spare_cells = 0;
             return false;
@@ -200,7 +200,7 @@ impl Writer<'_, '_> {
             let start = self.out.open_cell();
             match slots.get(column) {
                 Some(&Slot::Cell(cell)) => self.cell_in_a_line(cell),
-                Some(Slot::Below) if above.len() <= MAX_REPEATED => {
+                Some(Slot::Below) if above.len() <= MAX_REPEATED_BYTES => {
                     self.out.text.extend_from_within(above.clone());
                 }
                 _ => {}

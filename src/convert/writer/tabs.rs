@@ -1,24 +1,24 @@
 //! Tabs: every panel is written, under its own label.
 
-use super::{Writer, output::Gap};
-use crate::convert::dom::{Attr, Hints, Holds, Node, Tag};
+use super::{MarkdownWriter, output::Gap};
+use crate::convert::dom::{Attr, DomNode, Hints, Holds, Tag};
 
-const MAX_LABEL: u32 = 120;
+const MAX_LABEL_SIZE: u32 = 120;
 
-impl Writer<'_, '_> {
-    /// Hands a row of tabs over to their panels, if it is one.
-    pub(super) fn tab_list(&mut self, node: Node) -> bool {
+impl MarkdownWriter<'_, '_> {
+    /// If the element is a row of tabs, moves each label to its panel.
+    pub(super) fn tab_list(&mut self, node: DomNode) -> bool {
         (node.is(Hints::TAB_LIST) || is_row_of_radio_labels(node)) && self.label_panels(node)
     }
 
     #[inline(never)]
-    fn label_panels(&mut self, list: Node) -> bool {
+    fn label_panels(&mut self, list: DomNode) -> bool {
         let tabs = tabs(list);
-        let is_only_labels = |tab: &Node| tab.size() <= MAX_LABEL;
+        let is_only_labels = |tab: &DomNode| tab.size() <= MAX_LABEL_SIZE;
         let label_size: u32 = tabs.iter().map(|tab| tab.size()).sum();
         if tabs.is_empty()
             || !tabs.iter().all(is_only_labels)
-            || list.size() > label_size + MAX_LABEL
+            || list.size() > label_size + MAX_LABEL_SIZE
         {
             return false;
         }
@@ -40,7 +40,7 @@ impl Writer<'_, '_> {
         true
     }
 
-    pub(super) fn tab_label(&mut self, panel: Node) {
+    pub(super) fn tab_label(&mut self, panel: DomNode) {
         let own = || panel.attr(Attr::TabLabel).filter(|_| panel.is(Hints::TAB_PANEL | Hints::TAB));
         if let Some(label) =
             self.tab_labels.remove(&panel.id()).or_else(|| own().map(str::to_owned))
@@ -51,13 +51,13 @@ impl Writer<'_, '_> {
 }
 
 /// Tabs that work without scripts: a radio button and a label for each.
-fn is_row_of_radio_labels(node: Node) -> bool {
+fn is_row_of_radio_labels(node: DomNode) -> bool {
     node.holds(Holds::FIELD)
         && node.has_class("tabs")
         && node.elements().all(|child| matches!(child.tag(), Tag::Input | Tag::Label))
 }
 
-fn tabs(list: Node) -> Vec<Node> {
+fn tabs(list: DomNode) -> Vec<DomNode> {
     const MAX_TABS: usize = 64;
     const MAX_NODES: usize = 1024;
     let by_role = list.descendants().take(MAX_NODES).filter(|node| node.attr_is(Attr::Role, "tab"));
@@ -69,7 +69,7 @@ fn tabs(list: Node) -> Vec<Node> {
 }
 
 /// The panels between this row of tabs and the next, or else the children of its neighbour.
-fn panels(list: Node, count: usize) -> Vec<Node> {
+fn panels(list: DomNode, count: usize) -> Vec<DomNode> {
     const LEVELS_UP: usize = 4;
     let Some(scope) = list.ancestors().take(LEVELS_UP).last() else { return Vec::new() };
     let mut panels = Vec::new();
@@ -94,7 +94,7 @@ fn panels(list: Node, count: usize) -> Vec<Node> {
     panels
 }
 
-fn controls(tab: Node, panel: Node) -> bool {
+fn controls(tab: DomNode, panel: DomNode) -> bool {
     let same = |a: Option<&str>, b| a.is_some() && a == b;
     same(tab.attr(Attr::Id), panel.attr(Attr::AriaLabelledby))
         || same(tab.attr(Attr::AriaControls), panel.attr(Attr::Id))

@@ -1,12 +1,12 @@
-//! What the scorer knows of each block, as bytes. Training reads these very tables.
+//! The features of each block, as bytes. Training reads the same matrix.
 
 use foldhash::HashMap;
 
 use super::{
-    genre::{GENRE, Genre},
-    layout::{Block, Counts, KINDS, Layout, Region, kinds},
-    model::Table,
-    wording,
+    model::FeatureMatrix,
+    page_type::{PAGE_TYPE_FEATURES, PageType},
+    phrases,
+    segmentation::{Counts, KINDS, Region, Segmentation, TextBlock, kinds},
 };
 use crate::convert::dom::{Hints, Holds, Tag};
 
@@ -15,10 +15,11 @@ pub const LEVELS: usize = 4;
 const PER_REGION: usize = 12;
 const PER_PAGE: usize = 11;
 const PER_BLOCK: usize = 32;
-pub const FIRST_PASS: usize = KINDS + LEVELS * PER_REGION + PER_PAGE + PER_BLOCK + GENRE;
+pub const FIRST_PASS: usize =
+    KINDS + LEVELS * PER_REGION + PER_PAGE + PER_BLOCK + PAGE_TYPE_FEATURES;
 
-/// Eight steps to each doubling.
-pub fn magnitude(count: u32) -> u8 {
+/// A count on a logarithmic scale, with eight steps to each doubling.
+pub fn log_scale(count: u32) -> u8 {
     (((count as f32 + 1.0).to_bits() >> 20) - (127 << 3)).min(255) as u8
 }
 
@@ -44,32 +45,32 @@ pub struct Context {
 
 /// The blocks or regions that share a path, or a text.
 #[derive(Clone, Copy, Default)]
-struct Alike {
+struct GroupTotals {
     count: u32,
     size: u32,
     prose: u32,
 }
 
 pub struct Features<'l, 'a> {
-    pub layout: &'l Layout<'a>,
+    pub segmentation: &'l Segmentation<'a>,
     contexts: Vec<Context>,
-    paths: HashMap<u64, Alike>,
+    paths: HashMap<u64, GroupTotals>,
     /// The first H1, or else the first heading.
     title: usize,
 }
 
 impl<'l, 'a> Features<'l, 'a> {
-    pub fn new(layout: &'l Layout<'a>) -> Self {
+    pub fn new(segmentation: &'l Segmentation<'a>) -> Self {
         let find = |test: fn(Tag) -> bool| {
-            layout.blocks.iter().position(|block| test(block.element.tag()))
+            segmentation.blocks.iter().position(|block| test(block.element.tag()))
         };
         let title = find(|tag| tag == Tag::H1).or_else(|| find(Tag::is_heading)).unwrap_or(0);
-        let mut paths = HashMap::<u64, Alike>::with_capacity_and_hasher(
-            layout.regions.len(),
+        let mut paths = HashMap::<u64, GroupTotals>::with_capacity_and_hasher(
+            segmentation.regions.len(),
             Default::default(),
         );
-        let page_size = layout.regions[0].counts.size;
-        let mut contexts = Vec::with_capacity(layout.regions.len());
+        let page_size = segmentation.regions[0].counts.size;
+        let mut contexts = Vec::with_capacity(segmentation.regions.len());
         contexts.push(Context {
             kinds: [0; KINDS],
             group: 0,
@@ -78,8 +79,9 @@ impl<'l, 'a> Features<'l, 'a> {
             depth: 0,
             with_title: page_size,
         });
-        for (index, region) in layout.regions.iter().enumerate().skip(1) {
-            let (outer, mut context) = (&layout.regions[region.parent], contexts[region.parent]);
+        for (index, region) in segmentation.regions.iter().enumerate().skip(1) {
+            let (outer, mut context) =
+                (&segmentation.regions[region.parent], contexts[region.parent]);
             set_kinds(
                 &mut context.kinds,
                 kinds(region.element),
@@ -104,18 +106,18 @@ impl<'l, 'a> Features<'l, 'a> {
             alike.size += region.counts.size;
             alike.prose += region.counts.prose;
         }
-        Self { layout, contexts, paths, title }
+        Self { segmentation, contexts, paths, title }
     }
 
     /// Three groups from the inside out, then the section of the page.
-    pub fn levels(&self, block: &Block) -> [usize; LEVELS] {
+    pub fn levels(&self, block: &TextBlock) -> [usize; LEVELS] {
         let Context { group, section, .. } = self.contexts[block.region];
         let wider = self.contexts[group].wider;
         [group, wider, self.contexts[wider].wider, section]
     }
 
-    pub fn fill(&self, table: &mut Table, genre: Genre) {
-        let Layout { blocks, regions, .. } = self.layout;
+    pub fn fill(&self, table: &mut FeatureMatrix, page_type: PageType) {
+        let Segmentation { blocks, regions, .. } = self.segmentation;
         let page = self.of_page();
         let mut described = vec![None; regions.len()];
         let mut texts =
@@ -137,24 +139,24 @@ impl<'l, 'a> Features<'l, 'a> {
                 );
             }
             rest[..PER_PAGE].copy_from_slice(&page);
-            let wording = wording::class(block.opening, block.counts.size);
+            let phrases = phrases::class(block.opening, block.counts.size);
             if block.counts.headings > 0 {
-                heading = (index, wording);
+                heading = (index, phrases);
             }
             let (copies, earlier) = texts.entry(block.text_hash).or_default();
             let repeats = [
-                magnitude(*copies),
-                magnitude(*earlier),
-                wording,
+                log_scale(*copies),
+                log_scale(*earlier),
+                phrases,
                 heading.1,
-                magnitude((index - heading.0) as u32),
+                log_scale((index - heading.0) as u32),
             ];
             *earlier += 1;
             let (own, rest) = rest[PER_PAGE..].split_at_mut(15);
             own.copy_from_slice(&of_block(block));
             rest[..12].copy_from_slice(&self.of_place(index, &before));
             rest[12..17].copy_from_slice(&repeats);
-            rest[17..].copy_from_slice(&genre.0);
+            rest[17..].copy_from_slice(&page_type.0);
             table.set_row(index, 0, &row);
             before.size += block.counts.size;
             before.prose += block.counts.prose;
@@ -162,7 +164,7 @@ impl<'l, 'a> Features<'l, 'a> {
     }
 
     fn of_page(&self) -> [u8; PER_PAGE] {
-        let Layout { regions, blocks, .. } = self.layout;
+        let Segmentation { regions, blocks, .. } = self.segmentation;
         let Region { element, counts, .. } = &regions[0];
         let share_of = |kind: usize| {
             let within = blocks.iter().filter(|block| self.contexts[block.region].kinds[kind] > 0);
@@ -172,11 +174,11 @@ impl<'l, 'a> Features<'l, 'a> {
         let best_path =
             blocks.iter().map(|block| self.alike(block.region).prose).max().unwrap_or(0);
         [
-            magnitude(counts.size),
+            log_scale(counts.size),
             share(counts.link_size, counts.size),
             share(counts.prose, counts.size),
             share(best_path, counts.size),
-            magnitude(counts.prices),
+            log_scale(counts.prices),
             u8::from(element.holds(Holds::H1)),
             share_of(Hints::WEAK),
             share_of(Hints::WEAK + 1),
@@ -186,53 +188,53 @@ impl<'l, 'a> Features<'l, 'a> {
         ]
     }
 
-    fn alike(&self, region: usize) -> Alike {
-        self.paths.get(&self.layout.regions[region].path_hash).copied().unwrap_or_default()
+    fn alike(&self, region: usize) -> GroupTotals {
+        self.paths.get(&self.segmentation.regions[region].path_hash).copied().unwrap_or_default()
     }
 
     fn of_region(&self, index: usize) -> [u8; PER_REGION] {
-        let Region { element, counts, blocks, .. } = &self.layout.regions[index];
-        let page = &self.layout.regions[0].counts;
-        let first = self.layout.blocks.get(blocks.start);
+        let Region { element, counts, blocks, .. } = &self.segmentation.regions[index];
+        let page = &self.segmentation.regions[0].counts;
+        let first = self.segmentation.blocks.get(blocks.start);
         [
             share(counts.size, page.size),
             share(counts.prose, page.prose),
             share(counts.link_size, counts.size),
             share(counts.prose, counts.size),
-            magnitude(counts.blocks),
-            magnitude(counts.size / counts.blocks.max(1)),
+            log_scale(counts.blocks),
+            log_scale(counts.size / counts.blocks.max(1)),
             share(counts.headings, counts.blocks),
-            magnitude(self.alike(index).count),
+            log_scale(self.alike(index).count),
             share(self.alike(index).size, page.size),
             u8::from(element.holds(Holds::IMAGE))
                 + 2 * u8::from(element.holds(Holds::BUTTON))
                 + 4 * u8::from(element.holds(Holds::FIELD)),
             if blocks.contains(&self.title) { 2 } else { u8::from(counts.prices > 0) },
-            first.map_or(0, |first| wording::class(first.opening, first.counts.size)),
+            first.map_or(0, |first| phrases::class(first.opening, first.counts.size)),
         ]
     }
 
     fn of_place(&self, index: usize, before: &Counts) -> [u8; 12] {
-        let Layout { blocks, regions, .. } = self.layout;
+        let Segmentation { blocks, regions, .. } = self.segmentation;
         let (block, page) = (&blocks[index], &regions[0].counts);
         let (context, alike) = (&self.contexts[block.region], self.alike(block.region));
         let size_at = |index: usize| {
             blocks
                 .get(index)
-                .map_or(0, |block| magnitude(block.counts.size - block.counts.link_size))
+                .map_or(0, |block| log_scale(block.counts.size - block.counts.link_size))
         };
-        let from_title = magnitude(index.abs_diff(self.title) as u32).min(127);
+        let from_title = log_scale(index.abs_diff(self.title) as u32).min(127);
         [
             share(before.size, page.size),
             share(before.prose, page.prose),
-            magnitude(page.prose - before.prose),
+            log_scale(page.prose - before.prose),
             if index < self.title { 128 - from_title } else { 128 + from_title },
             share(context.with_title, page.size),
             context.depth,
-            magnitude(alike.count),
+            log_scale(alike.count),
             share(alike.size, page.size),
             share(alike.prose, page.prose),
-            magnitude(alike.size / alike.count.max(1)),
+            log_scale(alike.size / alike.count.max(1)),
             size_at(index.wrapping_sub(1)),
             size_at(index + 1),
         ]
@@ -246,7 +248,7 @@ fn set_kinds(kinds: &mut [u8], mut bits: u64, share: u8) {
     }
 }
 
-fn of_block(block: &Block) -> [u8; 15] {
+fn of_block(block: &TextBlock) -> [u8; 15] {
     let (counts, tag) = (&block.counts, block.element.tag());
     let form = match tag {
         Tag::Pre => 6,
@@ -263,16 +265,16 @@ fn of_block(block: &Block) -> [u8; 15] {
         byte => u8::from(byte == b':'),
     };
     [
-        magnitude(counts.size),
+        log_scale(counts.size),
         share(counts.link_size, counts.size),
         share(counts.bold_size, counts.size),
-        share(counts.stops * 4, counts.size),
+        share(counts.punctuation * 4, counts.size),
         share(counts.digits, counts.size),
         share(counts.capitals, counts.size),
-        magnitude(counts.links),
-        magnitude(counts.jumps),
-        magnitude(counts.size / counts.texts.max(1)),
-        magnitude(counts.images),
+        log_scale(counts.links),
+        log_scale(counts.fragment_links),
+        log_scale(counts.size / counts.texts.max(1)),
+        log_scale(counts.images),
         counts.prices as u8,
         form,
         tag.heading_level().map_or(0, |level| 7 - level as u8),

@@ -12,13 +12,13 @@ const SCALE: f32 = 2048.0;
 const LANES: usize = 32;
 
 /// The features of a page's blocks: a column for each feature, in batches of `LANES` blocks.
-pub struct Table {
+pub struct FeatureMatrix {
     columns: Vec<[u8; LANES]>,
     width: usize,
     rows: usize,
 }
 
-impl Table {
+impl FeatureMatrix {
     pub fn new(rows: usize, width: usize) -> Self {
         Self { columns: vec![[0; LANES]; rows.div_ceil(LANES) * width], width, rows }
     }
@@ -60,7 +60,7 @@ impl<'m> Model<'m> {
 
 impl Forest<'_> {
     /// How likely each block is to be content, from 0 to 255.
-    pub fn score(self, table: &Table) -> Vec<u8> {
+    pub fn score(self, table: &FeatureMatrix) -> Vec<u8> {
         let mut scores = Vec::with_capacity(table.rows + LANES);
         for batch in table.columns.chunks_exact(table.width) {
             let mut sums = [0i32; LANES];

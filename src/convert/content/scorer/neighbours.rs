@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 
 use super::{
-    features::{FIRST_PASS, Features, LEVELS, magnitude, share},
-    model::Table,
+    features::{FIRST_PASS, Features, LEVELS, log_scale, share},
+    model::FeatureMatrix,
 };
 
 pub const SECOND_PASS: usize = 2 * LEVELS + 14;
 
-/// Running sums over the blocks, from which any range's are two look-ups away.
+/// Prefix sums over the blocks.
 #[derive(Clone, Copy, Default)]
 struct Sums {
     size: u64,
@@ -38,8 +38,8 @@ impl Sums {
     }
 }
 
-pub fn fill(features: &Features, scores: &[u8], table: &mut Table) {
-    let (blocks, regions) = (&features.layout.blocks, &features.layout.regions);
+pub fn fill(features: &Features, scores: &[u8], table: &mut FeatureMatrix) {
+    let (blocks, regions) = (&features.segmentation.blocks, &features.segmentation.regions);
     let mut running = Vec::with_capacity(blocks.len() + 1);
     running.push(Sums::default());
     let mut paths =
@@ -70,12 +70,12 @@ pub fn fill(features: &Features, scores: &[u8], table: &mut Table) {
             between(index.saturating_sub(10), index).mean(),
             between(index + 1, index + 11).mean(),
             share(running[index].kept_size(), page.kept_size()),
-            magnitude(running[index].kept_size()),
-            magnitude(between(index + 1, blocks.len()).kept_size()),
+            log_scale(running[index].kept_size()),
+            log_scale(between(index + 1, blocks.len()).kept_size()),
             alike.mean(),
             share(alike.kept_size(), page.kept_size()),
             page.mean(),
-            magnitude(page.kept_size()),
+            log_scale(page.kept_size()),
         ]);
         table.set_row(index, FIRST_PASS, &row);
     }

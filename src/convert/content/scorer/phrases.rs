@@ -1,4 +1,4 @@
-//! The English openings that mark a short text as a site's own voice. In other languages the scorer
+//! The English openings that mark a short text as boilerplate. In other languages the scorer
 //! does without this feature.
 
 use std::sync::LazyLock;
@@ -34,8 +34,8 @@ static OPENINGS: LazyLock<HashMap<u64, u8>> = LazyLock::new(|| {
 
 /// 1 for a text of no class, 0 for one that opens as content does, and 2 or more for the others.
 pub fn class(opening: &str, size: u32) -> u8 {
-    const SHORT: u32 = 160;
-    if size > SHORT {
+    const MAX_LINE_SIZE: u32 = 160;
+    if size > MAX_LINE_SIZE {
         return 1;
     }
     let mut words = opening

@@ -1,7 +1,7 @@
-//! Drops the frame that a site puts around its pages, where the markup leaves no doubt.
+//! Drops the boilerplate that the markup identifies beyond doubt: menus, footers and widgets.
 
 use crate::convert::{
-    dom::{Attr, Hints, Holds, Node, Reason, Tag},
+    dom::{Attr, DomNode, DropReason, Hints, Holds, Tag},
     text::starts_with_ignore_case,
 };
 
@@ -16,31 +16,32 @@ pub enum Trust {
     Unknown,
 }
 
-pub fn drop_chrome(root: Node, trust: Trust, is_forum: bool) {
+pub fn drop_boilerplate(root: DomNode, trust: Trust, is_forum: bool) {
     // Comments with no article before them are a discussion, and the content.
-    const ARTICLE: u32 = 200;
+    const MIN_ARTICLE_SIZE: u32 = 200;
     let mut paragraphs = 0;
-    let visit = |node: Node| {
+    let visit = |node: DomNode| {
         let tag = node.tag();
         paragraphs += if tag == Tag::P && node.is_kept() { node.prose_size() } else { 0 };
-        let is_discussion = is_forum || paragraphs < ARTICLE;
+        let is_discussion = is_forum || paragraphs < MIN_ARTICLE_SIZE;
         if tag == Tag::Text
             || !node.is_kept()
-            || tag.is_mute()
+            || tag.is_non_text()
             || tag.is_preformatted()
             || tag.is_code()
         {
             return false;
         }
-        let reason = furniture(node, root).or_else(|| frame(node, root, trust, is_discussion));
+        let reason =
+            widget_reason(node, root).or_else(|| landmark_reason(node, root, trust, is_discussion));
         reason.inspect(|&reason| node.drop_as(reason)).is_none()
     };
     root.walk(visit).for_each(drop);
 }
 
-/// Small things that are never content, even in the midst of it.
-fn furniture(node: Node, root: Node) -> Option<Reason> {
-    const SMALL: u32 = 600;
+/// Widgets, adverts and dialogs, which are dropped even from within the content.
+fn widget_reason(node: DomNode, root: DomNode) -> Option<DropReason> {
+    const MAX_WIDGET_SIZE: u32 = 600;
     if node.holds(Holds::MAIN | Holds::PRE) {
         return None;
     }
@@ -50,35 +51,35 @@ fn furniture(node: Node, root: Node) -> Option<Reason> {
     if (hints.any(Hints::CONSENT) || is_dialog)
         && !(node.holds(Holds::H1) && node.size() > root.size() / 2)
     {
-        return Some(Reason::Overlay);
+        return Some(DropReason::Overlay);
     }
-    if node.size() > SMALL || node.holds(Holds::H1) {
+    if node.size() > MAX_WIDGET_SIZE || node.holds(Holds::H1) {
         return None;
     }
     if hints.any(Hints::ADVERT) {
-        Some(Reason::Advertisement)
-    } else if hints.any(Hints::FURNITURE) || is_stock_phrase(node) {
-        Some(Reason::Furniture)
+        Some(DropReason::Advertisement)
+    } else if hints.any(Hints::WIDGET) || is_widget_phrase(node) {
+        Some(DropReason::Widget)
     } else if node.tag() == Tag::Search
         || node.attr_is(Attr::Role, "search")
         || is_small_form(node, root)
     {
-        Some(Reason::Control)
+        Some(DropReason::Control)
     } else {
         None
     }
 }
 
-fn is_small_form(node: Node, root: Node) -> bool {
-    const PROMPT: u32 = 200;
+fn is_small_form(node: DomNode, root: DomNode) -> bool {
+    const MAX_FORM_SIZE: u32 = 200;
     node.tag() == Tag::Form
-        && node.size() < PROMPT.min(root.size() / 2)
+        && node.size() < MAX_FORM_SIZE.min(root.size() / 2)
         && node.holds(Holds::FIELD | Holds::BUTTON)
         && !node.is(Hints::PRODUCT)
 }
 
-/// Themes built from utility classes name nothing, so their furniture is known by what it says.
-fn is_stock_phrase(node: Node) -> bool {
+/// Themes built from utility classes name nothing, so their widgets are recognised by their text.
+fn is_widget_phrase(node: DomNode) -> bool {
     const PHRASES: [&str; 14] = [
         "edit this page",
         "edit on github",
@@ -95,7 +96,7 @@ fn is_stock_phrase(node: Node) -> bool {
         "back to top",
         "copy page",
     ];
-    const SLACK: usize = 16;
+    const MAX_EXTRA_BYTES: usize = 16;
     if !(7..40).contains(&node.size())
         || !matches!(node.tag(), Tag::A | Tag::Div | Tag::P | Tag::Span)
     {
@@ -107,8 +108,9 @@ fn is_stock_phrase(node: Node) -> bool {
         return false;
     };
     let text = first.own_text().trim_ascii();
-    let says =
-        |phrase: &&str| starts_with_ignore_case(text, phrase) && text.len() < phrase.len() + SLACK;
+    let says = |phrase: &&str| {
+        starts_with_ignore_case(text, phrase) && text.len() < phrase.len() + MAX_EXTRA_BYTES
+    };
     let stands_alone = || {
         node.tag().is_block()
             || node.parent().is_some_and(|parent| {
@@ -127,7 +129,13 @@ fn is_stock_phrase(node: Node) -> bool {
             .any(|above| above.tag().is_heading() || matches!(above.tag(), Tag::Li | Tag::Td))
 }
 
-fn frame(node: Node, root: Node, trust: Trust, is_discussion: bool) -> Option<Reason> {
+/// Page landmarks: navigation, site header, footer, sidebar and comments.
+fn landmark_reason(
+    node: DomNode,
+    root: DomNode,
+    trust: Trust,
+    is_discussion: bool,
+) -> Option<DropReason> {
     let (tag, hints) = (node.tag(), node.hints());
     let is_boxed = tag.is_block() || tag == Tag::Other;
     if !is_boxed
@@ -144,7 +152,7 @@ fn frame(node: Node, root: Node, trust: Trust, is_discussion: bool) -> Option<Re
                 && !hints.any(Hints::TOC)
                 && node.size() < root.size() / 2
                 && !node.holds(Holds::PRE))
-            .then_some(Reason::Navigation);
+            .then_some(DropReason::Navigation);
         }
         // In the flow of a manual, a menu of its sections is the page's own.
         Trust::Documentation
@@ -155,50 +163,52 @@ fn frame(node: Node, root: Node, trust: Trust, is_discussion: bool) -> Option<Re
         {
             return None;
         }
-        _ if tag == Tag::Nav => Reason::Navigation,
+        _ if tag == Tag::Nav => DropReason::Navigation,
         _ if hints.any(Hints::NAVIGATION)
             && (trust == Trust::Unknown && is_mostly_links
                 || trust == Trust::Documentation && !is_own_menu(node)) =>
         {
-            Reason::Navigation
+            DropReason::Navigation
         }
         _ if (tag == Tag::Footer
             || hints.any(Hints::FOOTER)
             || node.attr_is(Attr::Role, "contentinfo"))
             && !is_within(node, &[Tag::Blockquote, Tag::Figure, Tag::Table]) =>
         {
-            Reason::Footer
+            DropReason::Footer
         }
         _ if (tag == Tag::Header
             || hints.any(Hints::BANNER)
             || node.attr_is(Attr::Role, "banner"))
             && is_site_header(node) =>
         {
-            Reason::Banner
+            DropReason::Banner
         }
-        _ if hints.any(Hints::COMMENTS) && !is_discussion => Reason::Comments,
-        _ if (tag == Tag::Aside || hints.any(Hints::SIDEBAR)) && is_mostly_links => Reason::Sidebar,
+        _ if hints.any(Hints::COMMENTS) && !is_discussion => DropReason::Comments,
+        _ if (tag == Tag::Aside || hints.any(Hints::SIDEBAR)) && is_mostly_links => {
+            DropReason::Sidebar
+        }
         Trust::Documentation if hints.any(Hints::TOC) && is_page_outline(node) => {
-            Reason::Navigation
+            DropReason::Navigation
         }
         _ => return None,
     };
-    // A tag left open, or a careless name, can put the whole page inside its own frame.
+    // An unclosed tag or a careless class can put the whole page inside a landmark.
     let holds_the_page = node.prose_size() > root.prose_size() / 2
         && (node.holds(Holds::H1) || node.prose_size() > root.prose_size() / 10 * 9);
     (!holds_the_page).then_some(reason)
 }
 
-fn is_own_menu(node: Node) -> bool {
+fn is_own_menu(node: DomNode) -> bool {
     matches!(node.tag(), Tag::Table | Tag::Ul | Tag::Pre) && node.has_class("menu")
 }
 
-fn is_within(node: Node, tags: &[Tag]) -> bool {
+fn is_within(node: DomNode, tags: &[Tag]) -> bool {
     node.ancestors().take(4).any(|ancestor| tags.contains(&ancestor.tag()))
 }
 
 /// The site's header is a row of links. An article's has its title and summary.
-fn is_site_header(node: Node) -> bool {
+fn is_site_header(node: DomNode) -> bool {
     const LEVELS: usize = 12;
     let is_in_content = node.ancestors().take(LEVELS).any(|ancestor| {
         matches!(
@@ -216,7 +226,7 @@ fn is_site_header(node: Node) -> bool {
 }
 
 /// The "On this page" box, as against a table of contents that the author put in the text.
-fn is_page_outline(node: Node) -> bool {
+fn is_page_outline(node: DomNode) -> bool {
     node.is(Hints::SIDEISH | Hints::POPUP)
         || node.tag() == Tag::Other
         || starts_with_ignore_case(&node.text_where(16, |_| true), "on this page")

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::convert::{
-    dom::{Attr, Hints, Holds, Node, Tag},
+    dom::{Attr, DomNode, Hints, Holds, Tag},
     writer::is_data_table,
 };
 
@@ -11,11 +11,11 @@ use crate::convert::{
 pub const KINDS: usize = Hints::WEAK + 16;
 
 /// Text that is kept or dropped as one: a paragraph, or a whole list, table or piece of code.
-pub struct Block<'a> {
+pub struct TextBlock<'a> {
     /// The ids of its nodes.
     pub nodes: Range<usize>,
     /// The element that it is, or the one in which it is a run of inline content.
-    pub element: Node<'a>,
+    pub element: DomNode<'a>,
     /// The innermost region around it.
     pub region: usize,
     pub counts: Counts,
@@ -35,10 +35,10 @@ pub struct Counts {
     pub bold_size: u32,
     pub links: u32,
     /// Links to a place in the same page.
-    pub jumps: u32,
+    pub fragment_links: u32,
     pub images: u32,
     pub texts: u32,
-    pub stops: u32,
+    pub punctuation: u32,
     pub digits: u32,
     pub capitals: u32,
     pub blocks: u32,
@@ -63,7 +63,7 @@ impl Counts {
 
 /// An element that holds blocks.
 pub struct Region<'a> {
-    pub element: Node<'a>,
+    pub element: DomNode<'a>,
     pub parent: usize,
     pub blocks: Range<usize>,
     pub counts: Counts,
@@ -73,22 +73,22 @@ pub struct Region<'a> {
 }
 
 #[derive(Default)]
-pub struct Layout<'a> {
-    pub blocks: Vec<Block<'a>>,
+pub struct Segmentation<'a> {
+    pub blocks: Vec<TextBlock<'a>>,
     /// Outer ones first. The first is the body.
     pub regions: Vec<Region<'a>>,
     /// The images that stand apart from any text, each with the index of the block after it.
-    pub pictures: Vec<(Node<'a>, usize)>,
+    pub images: Vec<(DomNode<'a>, usize)>,
 }
 
-impl<'a> Layout<'a> {
-    pub fn of(body: Node<'a>) -> Self {
-        let mut layout = Self::default();
-        layout.add_region(body, 0);
-        layout
+impl<'a> Segmentation<'a> {
+    pub fn of(body: DomNode<'a>) -> Self {
+        let mut segmentation = Self::default();
+        segmentation.add_region(body, 0);
+        segmentation
     }
 
-    fn add_region(&mut self, element: Node<'a>, parent: usize) {
+    fn add_region(&mut self, element: DomNode<'a>, parent: usize) {
         let (index, first) = (self.regions.len(), self.blocks.len());
         let outer = self.regions.get(parent);
         let class = element
@@ -112,7 +112,7 @@ impl<'a> Layout<'a> {
                 run_start = child.end();
                 match (child.is_kept(), child.size()) {
                     (false, _) => {}
-                    (true, 0) => self.pictures.push((child, self.blocks.len())),
+                    (true, 0) => self.images.push((child, self.blocks.len())),
                     (true, _) => self.add_region(child, index),
                 }
             }
@@ -130,8 +130,8 @@ impl<'a> Layout<'a> {
             return;
         }
         let Region { element, is_in_link, .. } = self.regions[region];
-        let first_picture = self.pictures.len();
-        let mut block = Block {
+        let first_image = self.images.len();
+        let mut block = TextBlock {
             nodes: nodes.clone(),
             element,
             region,
@@ -141,16 +141,16 @@ impl<'a> Layout<'a> {
             text_hash: 0,
             inner_kinds: 0,
         };
-        for node in element
-            .walk_range(nodes, |node| node.is_kept() && (node.size() > 0 || !node.tag().is_mute()))
-        {
+        for node in element.walk_range(nodes, |node| {
+            node.is_kept() && (node.size() > 0 || !node.tag().is_non_text())
+        }) {
             if node.tag() == Tag::Img {
-                self.pictures.push((node, self.blocks.len()));
+                self.images.push((node, self.blocks.len()));
             }
             block.count(node);
         }
         if block.counts.size > 0 {
-            self.pictures.truncate(first_picture);
+            self.images.truncate(first_image);
             block.finish(is_in_link);
             self.regions[region].counts.add(&block.counts);
             self.blocks.push(block);
@@ -158,8 +158,8 @@ impl<'a> Layout<'a> {
     }
 }
 
-impl<'a> Block<'a> {
-    fn count(&mut self, node: Node<'a>) {
+impl<'a> TextBlock<'a> {
+    fn count(&mut self, node: DomNode<'a>) {
         let counts = &mut self.counts;
         match node.tag() {
             Tag::Text if node.size() > 0 => return self.count_text(node),
@@ -167,7 +167,7 @@ impl<'a> Block<'a> {
             Tag::A if node.link_size() > 0 => {
                 counts.links += 1;
                 counts.link_size += node.size();
-                counts.jumps +=
+                counts.fragment_links +=
                     u32::from(node.attr(Attr::Href).is_some_and(|href| href.starts_with('#')));
             }
             Tag::B | Tag::Strong => counts.bold_size += node.size(),
@@ -179,7 +179,7 @@ impl<'a> Block<'a> {
         }
     }
 
-    fn count_text(&mut self, node: Node<'a>) {
+    fn count_text(&mut self, node: DomNode<'a>) {
         let text = node.own_text().trim_ascii();
         let counts = &mut self.counts;
         counts.size += node.size();
@@ -188,13 +188,13 @@ impl<'a> Block<'a> {
             let count = |test: fn(u8) -> bool| {
                 u32::from(chunk.iter().map(|&byte| u8::from(test(byte))).sum::<u8>())
             };
-            counts.stops += count(|byte| (byte == b'.') | (byte == b','));
+            counts.punctuation += count(|byte| (byte == b'.') | (byte == b','));
             counts.digits += count(|byte| byte.is_ascii_digit());
             counts.capitals += count(|byte| byte.is_ascii_uppercase());
         }
         // Scripts with stops of their own, such as Chinese, have about one in every forty letters.
         if node.size() as usize >= text.len() && !text.is_ascii() {
-            counts.stops += node.size() / 40;
+            counts.punctuation += node.size() / 40;
         }
         if self.opening.is_empty() {
             self.opening = text;
@@ -208,19 +208,19 @@ impl<'a> Block<'a> {
     }
 
     fn finish(&mut self, is_in_link: bool) {
-        const SENTENCE: u32 = 60;
+        const MIN_SENTENCE_SIZE: u32 = 60;
         let counts = &mut self.counts;
         counts.link_size = if is_in_link { counts.size } else { counts.link_size.min(counts.size) };
         counts.blocks = 1;
         counts.headings = u32::from(self.element.tag().is_heading());
-        if counts.size - counts.link_size >= SENTENCE && counts.stops > 0 {
+        if counts.size - counts.link_size >= MIN_SENTENCE_SIZE && counts.punctuation > 0 {
             counts.prose = counts.size - counts.link_size;
         }
     }
 }
 
 /// Whether dropping a part of it would leave a hole. A list of cards or posts is not such a thing.
-fn is_indivisible(element: Node) -> bool {
+fn is_indivisible(element: DomNode) -> bool {
     match element.tag() {
         _ if element.is_code_listing() => true,
         Tag::Table
@@ -241,7 +241,7 @@ fn is_indivisible(element: Node) -> bool {
 }
 
 /// A bit for each of the `KINDS` that the element is.
-pub fn kinds(node: Node) -> u64 {
+pub fn kinds(node: DomNode) -> u64 {
     let hints = node.hints();
     let by_tag = match node.tag() {
         Tag::Main => 0,

@@ -7,7 +7,7 @@ use super::store::AttributeStore;
 use crate::convert::text::find_byte;
 
 /// Some text and the tag after it, whose attributes are the store's current ones.
-pub struct Plain<'a> {
+pub struct PlainTag<'a> {
     pub text: &'a [u8],
     pub name: &'a [u8],
     pub is_end_tag: bool,
@@ -21,7 +21,7 @@ fn needs_decoding(byte: u8) -> bool {
 }
 
 #[inline]
-pub fn read<'a>(input: &'a [u8], store: &mut AttributeStore) -> Option<Plain<'a>> {
+pub fn read<'a>(input: &'a [u8], store: &mut AttributeStore) -> Option<PlainTag<'a>> {
     let start = match input.first()? {
         b'<' => 0,
         _ => find_byte(input, |byte| (byte == b'<') | needs_decoding(byte))?,
@@ -37,10 +37,10 @@ pub fn read<'a>(input: &'a [u8], store: &mut AttributeStore) -> Option<Plain<'a>
     loop {
         rest = match rest {
             [b'>', rest @ ..] => {
-                return Some(Plain { text, name, is_end_tag, self_closing: false, rest });
+                return Some(PlainTag { text, name, is_end_tag, self_closing: false, rest });
             }
             [b'/', b'>', rest @ ..] => {
-                return Some(Plain { text, name, is_end_tag, self_closing: true, rest });
+                return Some(PlainTag { text, name, is_end_tag, self_closing: true, rest });
             }
             [b' ' | b'\n' | b'\t', b'a'..=b'z', ..] => attribute(&rest[1..], store)?,
             [b' ' | b'\n' | b'\t', rest @ ..] => rest,

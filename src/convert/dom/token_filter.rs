@@ -1,14 +1,14 @@
-//! Keeps from the tree builder the tokens that extraction would never read: scripts, styles, the
+//! Filters out, before the tree builder, the tokens that extraction would never read: scripts, styles, the
 //! shapes of icons, and the indentation between blocks. They are half of a typical page's tokens.
 //!
-//! Selectors count on every element, so for them all tags pass.
+//! Selectors need every element, so nothing is filtered when one is given.
 
 use html5gum::State;
 
-use super::{Attr, Tag, builder::Builder, reader::Reader, store::AttributeStore};
+use super::{Attr, Tag, builder::Builder, cursor::InputCursor, store::AttributeStore};
 
-pub struct Sieve<'a> {
-    reader: Reader<'a>,
+pub struct TokenFilter<'a> {
+    reader: InputCursor<'a>,
     pub builder: Builder,
     pub store: AttributeStore,
     pub has_scripts: bool,
@@ -24,8 +24,8 @@ pub struct Sieve<'a> {
     follows_block: bool,
 }
 
-impl<'a> Sieve<'a> {
-    pub fn new(reader: Reader<'a>, builder: Builder, store: AttributeStore) -> Self {
+impl<'a> TokenFilter<'a> {
+    pub fn new(reader: InputCursor<'a>, builder: Builder, store: AttributeStore) -> Self {
         Self {
             reader,
             builder,
@@ -78,7 +78,7 @@ impl<'a> Sieve<'a> {
         } else if tag == Tag::Noscript {
             self.is_in_noscript = !is_end_tag;
         }
-        if self.builder.is_overgrown() {
+        if self.builder.exceeds_node_limit() {
             self.reader.stop();
         } else if !is_end_tag {
             return self.start_tag(tag, name, self_closing);

@@ -2,15 +2,15 @@
 
 use url::Url;
 
-use crate::convert::metadata::{Head, JsonLd};
+use crate::convert::metadata::{HeadMetadata, JsonLd};
 
-pub const GENRE: usize = 7;
+pub const PAGE_TYPE_FEATURES: usize = 7;
 
 #[derive(Clone, Copy)]
-pub struct Genre(pub [u8; GENRE]);
+pub struct PageType(pub [u8; PAGE_TYPE_FEATURES]);
 
-impl Genre {
-    pub fn of(head: &Head, json_ld: &JsonLd, url: Option<&Url>, is_forum: bool) -> Self {
+impl PageType {
+    pub fn of(head: &HeadMetadata, json_ld: &JsonLd, url: Option<&Url>, is_forum: bool) -> Self {
         let social = head.metas(&["og:type"]).next().unwrap_or_default();
         let segments = || {
             url.and_then(Url::path_segments)

@@ -1,4 +1,4 @@
-//! The tokenizer's input. The emitter shares the position, to leap over what nobody reads.
+//! The tokenizer's input. The emitter shares the position, to skip scripts, styles and icons.
 
 use std::{cell::Cell, convert::Infallible};
 
@@ -6,9 +6,9 @@ use super::Tag;
 use crate::convert::text::find_byte;
 
 #[derive(Clone, Copy)]
-pub struct Reader<'a>(pub &'a Cell<&'a [u8]>);
+pub struct InputCursor<'a>(pub &'a Cell<&'a [u8]>);
 
-impl Reader<'_> {
+impl InputCursor<'_> {
     /// Moves to the next place where a script or style may end. That includes `<!--`, which changes
     /// the rules for a script's end; the tokenizer knows how.
     pub fn skip_raw_text(self) {
@@ -40,7 +40,7 @@ impl Reader<'_> {
     }
 }
 
-impl html5gum::Reader for Reader<'_> {
+impl html5gum::Reader for InputCursor<'_> {
     type Error = Infallible;
 
     #[inline(always)]
