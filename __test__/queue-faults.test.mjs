@@ -2,30 +2,30 @@
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
 import { until } from './support/cli.mjs'
-import { coordinator, fleet, outcome, redis, skip, worker } from './support/queue.mjs'
-import { counts, tracker } from './support/track.mjs'
+import { coordinator, manyHosts, outcome, redis, skip, worker } from './support/queue.mjs'
+import { counts, tracker } from './support/sync.mjs'
 
 /** So that only the queue can be what ends a held request. */
-const PATIENT = ['--timeout', '600']
+const LONG_TIMEOUT = ['--timeout', '600']
 
 /** A run whose every host is with a worker, part done. */
 async function midRun(t, queue, count, store = tracker(t), env = {}) {
-  const hosts = await fleet(t, count)
-  hosts.gate.isShut = true
-  const sync = coordinator(t, store, hosts.manifest, queue, PATIENT, env)
+  const hosts = await manyHosts(t, count)
+  hosts.gate.isClosed = true
+  const sync = coordinator(t, store, hosts.manifest, queue, LONG_TIMEOUT, env)
   await until(() => hosts.gate.held.length === count)
   return { ...hosts, sync }
 }
 
-const hasLetGo = ({ request }) => request.socket.destroyed
+const isDisconnected = ({ request }) => request.socket.destroyed
 
 describe('a queue survives', { skip, concurrency: 5 }, () => {
   test('one of three workers being killed: the export equals that of one process', async (t) => {
-    const [queue, hosts, alone, shared] = [await redis(t), await fleet(t, 9), tracker(t), tracker(t)]
+    const [queue, hosts, alone, shared] = [await redis(t), await manyHosts(t, 9), tracker(t), tracker(t)]
     await alone.sync(hosts.manifest)
     const workers = await Promise.all([1, 2, 3].map(() => worker(t, queue, '--concurrency', '2')))
-    hosts.gate.isShut = true
-    const sync = coordinator(t, shared, hosts.manifest, queue, PATIENT)
+    hosts.gate.isClosed = true
+    const sync = coordinator(t, shared, hosts.manifest, queue, LONG_TIMEOUT)
     await until(() => hosts.gate.held.length === 6)
     workers[0].child.kill('SIGKILL')
     await workers[0].ended
@@ -57,24 +57,24 @@ describe('a queue survives', { skip, concurrency: 5 }, () => {
     await worker(t, queue)
     await until(() => gate.held.length === 2)
     frozen.child.kill('SIGCONT')
-    await until(() => hasLetGo(gate.held[0]))
+    await until(() => isDisconnected(gate.held[0]))
     gate.open()
     assert.deepEqual(counts(await sync.result()), { new: 4 })
   })
 
   test('a job that keeps failing, whose pages count as errors and keep their records', async (t) => {
-    const [queue, store, { manifest }] = [await redis(t), tracker(t), await fleet(t, 1)]
+    const [queue, store, { manifest }] = [await redis(t), tracker(t), await manyHosts(t, 1)]
     await store.sync(manifest)
     const before = await outcome(store)
     const sync = coordinator(t, store, manifest, queue)
     await until(() => queue.ask('zcard', 'cyte:hosts-1:prioritized') === '1')
     const job = `cyte:hosts-1:${queue.ask('zrange', 'cyte:hosts-1:prioritized', 0, 0)}`
     queue.ask('hset', job, 'data', queue.ask('hget', job, 'data').replace('cyte/', 'later/'))
-    const helper = await worker(t, queue)
+    const running = await worker(t, queue)
     const run = await sync.result()
     assert.deepEqual(Object.keys(counts(run)), ['errors'])
     assert.match(run.failures[0].message, /same version of cyte/)
-    assert.equal(helper.output.stderr.match(/^Failed/gm).length, 3)
+    assert.equal(running.output.stderr.match(/^Failed/gm).length, 3)
     const contents = ({ records }) => records.map(({ content }) => content)
     assert.deepEqual(contents(await outcome(store)), contents(before))
     await until(() => queue.leftovers().length === 0)
@@ -83,26 +83,26 @@ describe('a queue survives', { skip, concurrency: 5 }, () => {
   for (const [what, settings] of Object.entries({ 'its data': ['--appendonly', 'yes'], nothing: [] })) {
     test(`Redis coming back with ${what}`, async (t) => {
       const queue = await redis(t, ...settings)
-      const helper = await worker(t, queue)
+      const running = await worker(t, queue)
       const { sync, gate } = await midRun(t, queue, 3)
       await queue.stop()
       gate.open()
       await sync.says(/does not answer\. Waiting/)
       await queue.restart()
       assert.deepEqual(counts(await sync.result()), { new: 12 })
-      await helper.says(/The queue is back/)
+      await running.says(/The queue is back/)
       await until(() => queue.leftovers().length === 0)
     })
   }
 
   test('Redis staying away: the run fails clearly, and the last snapshot stands', async (t) => {
-    const [queue, store, { manifest, gate }] = [await redis(t), tracker(t), await fleet(t, 2)]
+    const [queue, store, { manifest, gate }] = [await redis(t), tracker(t), await manyHosts(t, 2)]
     const { run_id } = await store.sync(manifest)
     const before = await store.export(run_id)
-    const helper = await worker(t, queue)
-    gate.isShut = true
+    const running = await worker(t, queue)
+    gate.isClosed = true
     const fastClock = 'const/**/now=performance.now.bind(performance);performance.now=()=>10*now()'
-    const sync = coordinator(t, store, manifest, queue, PATIENT, {
+    const sync = coordinator(t, store, manifest, queue, LONG_TIMEOUT, {
       NODE_OPTIONS: `--import=data:text/javascript,${fastClock}`,
     })
     await until(() => gate.held.length === 2)
@@ -111,27 +111,27 @@ describe('a queue survives', { skip, concurrency: 5 }, () => {
     assert.equal(code, 1)
     assert.match(stderr, /"code":"QUEUE".*has not answered for 60 s/)
     assert.deepEqual(await store.export(run_id), before)
-    await until(() => gate.held.every(hasLetGo))
-    helper.child.kill('SIGINT')
-    assert.equal((await helper.ended).code, 130)
+    await until(() => gate.held.every(isDisconnected))
+    running.child.kill('SIGINT')
+    assert.equal((await running.ended).code, 130)
     gate.open()
     assert.deepEqual(counts(await store.sync(manifest)), { unchanged: 8 })
   })
 
   test('Redis being full: the run fails clearly', async (t) => {
-    const [queue, { manifest }] = [await redis(t, '--maxmemory', '1'), await fleet(t, 1)]
+    const [queue, { manifest }] = [await redis(t, '--maxmemory', '1'), await manyHosts(t, 1)]
     await assert.rejects(tracker(t).sync(manifest, { queue: queue.url }), { code: 'QUEUE', message: /OOM/ })
   })
 
   for (const signal of ['SIGINT', 'SIGKILL']) {
     test(`the coordinator ending by ${signal}: workers stop, and nothing stays`, async (t) => {
-      const [queue, { manifest, gate, sites }] = [await redis(t), await fleet(t, 3)]
+      const [queue, { manifest, gate, sites }] = [await redis(t), await manyHosts(t, 3)]
       await worker(t, queue, '--concurrency', '1')
-      gate.isShut = true
-      const sync = coordinator(t, tracker(t), manifest, queue, PATIENT)
+      gate.isClosed = true
+      const sync = coordinator(t, tracker(t), manifest, queue, LONG_TIMEOUT)
       await until(() => gate.held.length === 1)
       sync.child.kill(signal)
-      await until(() => hasLetGo(gate.held[0]))
+      await until(() => isDisconnected(gate.held[0]))
       await until(() => queue.leftovers().length === 0)
       assert.equal(sites.filter(({ requests }) => requests.length > 0).length, 1)
     })

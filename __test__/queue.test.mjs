@@ -7,13 +7,13 @@ import { promisify } from 'node:util'
 import { runs } from 'cyte'
 import { appPage, skip as noBrowser } from './support/apps.mjs'
 import { cyte, root, until } from './support/cli.mjs'
-import { background, coordinator, fleet, outcome, redis, skip, worker } from './support/queue.mjs'
+import { background, coordinator, manyHosts, outcome, redis, skip, worker } from './support/queue.mjs'
 import { deadAddress, page, serve } from './support/site.mjs'
-import { counts, manifest, source, tracker } from './support/track.mjs'
+import { counts, manifest, source, tracker } from './support/sync.mjs'
 
 describe('a queue', { skip, concurrency: 3 }, () => {
   test('gives what one process gives, run after run, and keeps nothing', async (t) => {
-    const [queue, hosts, alone, shared] = [await redis(t), await fleet(t, 5), tracker(t), tracker(t)]
+    const [queue, hosts, alone, shared] = [await redis(t), await manyHosts(t, 5), tracker(t), tracker(t)]
     await Promise.all([worker(t, queue), worker(t, queue)])
     const syncBoth = async () => {
       await alone.sync(hosts.manifest)
@@ -36,7 +36,7 @@ describe('a queue', { skip, concurrency: 3 }, () => {
   })
 
   test('says that it waits for a worker, and then gives out the lowest tier first', async (t) => {
-    const [queue, hosts] = [await redis(t), await fleet(t, 6)]
+    const [queue, hosts] = [await redis(t), await manyHosts(t, 6)]
     for (const [n, entry] of hosts.manifest.sources.entries()) entry.priority_tier = 2 - (n % 3)
     await worker(t, { url: `${queue.url}/1` })
     const sync = coordinator(t, tracker(t), hosts.manifest, queue)
@@ -53,8 +53,8 @@ describe('a queue', { skip, concurrency: 3 }, () => {
   test("a later run's first tier passes an earlier run's last", async (t) => {
     const [queue, late, urgent] = [
       await redis(t),
-      await fleet(t, 1, { priority_tier: 2 }),
-      await fleet(t, 1, { priority_tier: 0 }),
+      await manyHosts(t, 1, { priority_tier: 2 }),
+      await manyHosts(t, 1, { priority_tier: 0 }),
     ]
     const syncs = []
     for (const hosts of [late, urgent]) {
@@ -67,9 +67,9 @@ describe('a queue', { skip, concurrency: 3 }, () => {
   })
 
   test('keeps a host with one worker at a time, across coordinators', async (t) => {
-    const [queue, { manifest, sites, gate }] = [await redis(t), await fleet(t, 1)]
+    const [queue, { manifest, sites, gate }] = [await redis(t), await manyHosts(t, 1)]
     await Promise.all([worker(t, queue), worker(t, queue)])
-    gate.isShut = true
+    gate.isClosed = true
     const syncs = [1, 2].map(() => coordinator(t, tracker(t), manifest, queue))
     await until(() => gate.held.length > 0 && queue.ask('keys', 'cyte:run:*[^s]').split('\n').length === 2)
     await sleep(2500)
@@ -135,7 +135,7 @@ describe('a queue', { skip, concurrency: 3 }, () => {
   })
 
   test('has its workers refuse private addresses unless told otherwise', async (t) => {
-    const [queue, { manifest, sites }] = [await redis(t), await fleet(t, 1)]
+    const [queue, { manifest, sites }] = [await redis(t), await manyHosts(t, 1)]
     background(t, ['worker'], { env: { CYTE_QUEUE: queue.url } })
     const { failures } = await tracker(t).sync(manifest, { queue: queue.url })
     assert.deepEqual(
@@ -153,8 +153,8 @@ describe('a queue', { skip, concurrency: 3 }, () => {
   })
 
   test('serves cyte serve too', async (t) => {
-    const [queue, { manifest }, { cwd }] = [await redis(t), await fleet(t, 2), tracker(t)]
-    const helper = await worker(t, queue)
+    const [queue, { manifest }, { cwd }] = [await redis(t), await manyHosts(t, 2), tracker(t)]
+    const running = await worker(t, queue)
     const server = background(t, ['serve', '--port', '0', '--allow-private', '--queue', queue.url], { cwd })
     await server.says(/http:\S+\d/)
     const [base] = /http:\S+\d/.exec(server.output.stderr)
@@ -166,7 +166,7 @@ describe('a queue', { skip, concurrency: 3 }, () => {
       }
       assert.deepEqual(counts(await (await fetch(`${base}/api/crawls`, request)).json()), expected)
     }
-    await helper.says(/(Finished.*\n){4}/)
+    await running.says(/(Finished.*\n){4}/)
     await until(() => queue.leftovers().length === 0)
   })
 
@@ -174,7 +174,7 @@ describe('a queue', { skip, concurrency: 3 }, () => {
     const [queue, store, { manifest }] = [
       await redis(t, '--requirepass', 'right'),
       tracker(t),
-      await fleet(t, 1),
+      await manyHosts(t, 1),
     ]
     const host = `127.0.0.1:${queue.port}`
     for (const [url, code, message] of [
@@ -197,7 +197,7 @@ describe('a queue', { skip, concurrency: 3 }, () => {
 })
 
 test('without BullMQ, a queue says how to install it, and all else works', async (t) => {
-  const [{ manifest }, { store }] = [await fleet(t, 1), tracker(t)]
+  const [{ manifest }, { store }] = [await manyHosts(t, 1), tracker(t)]
   const source = `const Module = require('node:module'), resolve = Module._resolveFilename
     Module._resolveFilename = (name, ...rest) => resolve(/^(bullmq|ioredis)$/.test(name) ? './absent' : name, ...rest)
     const sync = (queue) => require('cyte').sync(${JSON.stringify(manifest)}, { store: process.argv[1], queue })

@@ -8,7 +8,7 @@ import { appPage, docsify, skip, watchBrowser } from './support/apps.mjs'
 import { bin, cleanEnv, until } from './support/cli.mjs'
 import { readTree, scratch } from './support/files.mjs'
 import { serve, typed } from './support/site.mjs'
-import { counts, manifest, source, tracker } from './support/track.mjs'
+import { counts, manifest, source, tracker } from './support/sync.mjs'
 
 const MANUAL = {
   'README.md': '# Welcome\n\nStart with the [guide](guide.md).',

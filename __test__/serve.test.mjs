@@ -8,7 +8,7 @@ import test from 'node:test'
 import { runs } from 'cyte'
 import { cyte, jsonLines, start, until } from './support/cli.mjs'
 import { page, serve } from './support/site.mjs'
-import { counts, manifest, source, tracker } from './support/track.mjs'
+import { counts, manifest, source, tracker } from './support/sync.mjs'
 
 async function server(t, args = ['--allow-private'], store = tracker(t)) {
   const started = start(['serve', '--port', '0', '--delay', '0', ...args], { cwd: store.cwd })

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import test from 'node:test'
 import { page, redirect, serve, tagged } from './support/site.mjs'
-import { counts, manifest, source, tracker } from './support/track.mjs'
+import { counts, manifest, source, tracker } from './support/sync.mjs'
 
 /** A followed site of a home page, a hub and its leaf, and one more page, after its first run. */
 async function followed(t) {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import test from 'node:test'
 import { pruneRuns, runs } from 'cyte'
 import { page, redirect, serve, tagged } from './support/site.mjs'
-import { manifest, rewriter, source, tracker } from './support/track.mjs'
+import { manifest, rewriter, source, tracker } from './support/sync.mjs'
 
 /** The later ones each found a way to delete a page without proof. */
 const SEEDS = [1, 2, 7, 30, 70]

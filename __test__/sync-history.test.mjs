@@ -7,7 +7,7 @@ import test from 'node:test'
 import { exportStream, pruneRuns, runs } from 'cyte'
 import { cyte, jsonLines, start, until } from './support/cli.mjs'
 import { page, serve, typed } from './support/site.mjs'
-import { counts, manifest, source, tracker } from './support/track.mjs'
+import { counts, manifest, source, tracker } from './support/sync.mjs'
 
 const paragraphs = (name, length) =>
   Array.from(

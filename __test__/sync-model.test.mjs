@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import test from 'node:test'
 import { page, serve, typed } from './support/site.mjs'
-import { counts, manifest, rewriter, source, tracker } from './support/track.mjs'
+import { counts, manifest, rewriter, source, tracker } from './support/sync.mjs'
 
 async function tracked(t, routes = { '/a': page('A'), '/b': page('B') }, more) {
   const [site, model, store] = [await serve(t, routes), await rewriter(t), tracker(t)]

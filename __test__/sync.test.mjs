@@ -5,7 +5,7 @@ import fs from 'node:fs'
 import test from 'node:test'
 import { until } from './support/cli.mjs'
 import { page, redirect, serve, tagged, typed } from './support/site.mjs'
-import { asked, counts, manifest, source, tracker } from './support/track.mjs'
+import { asked, counts, manifest, source, tracker } from './support/sync.mjs'
 
 const sha256 = (text) => createHash('sha256').update(text).digest('hex')
 

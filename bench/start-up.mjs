@@ -5,7 +5,7 @@ import { bin, scratch, timed } from './support/measure.mjs'
 import { debianSite } from './support/sites.mjs'
 import { duration, table } from './support/table.mjs'
 
-const MOST = 1.75
+const MAX_RATIO = 1.75
 const ROUNDS = 101
 
 export default async function () {
@@ -26,5 +26,5 @@ export default async function () {
   table([
     { 'An empty script': duration(empty), '`cyte <url>`': duration(ours), Ratio: (ours / empty).toFixed(2) },
   ])
-  return ours / empty <= MOST
+  return ours / empty <= MAX_RATIO
 }

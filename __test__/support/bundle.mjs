@@ -20,7 +20,7 @@ export const textOf = (tokens) =>
   tokens.map(({ type, content }) => (type === 'text' || type === 'code_inline' ? content : '')).join('')
 
 /** The links of a body, the slugs that GitHub gives its headings, and its tokens. */
-function survey(body) {
+function parseBody(body) {
   const tokens = markdown.parse(body, {})
   const slugs = new Set()
   for (const [at, token] of tokens.entries()) {
@@ -96,7 +96,7 @@ export function checkBundle(folder) {
   const pages = new Map()
   for (const [file, text] of Object.entries(files).filter(([file]) => file.endsWith('.md'))) {
     const { meta, body } = parseFile(text)
-    const { slugs, links, tokens } = survey(body)
+    const { slugs, links, tokens } = parseBody(body)
     const isReserved = /(^|\/)(index|log)\.md$/.test(file)
     pages.set(file, { meta, body, slugs, links, isReserved, tokens: isReserved ? tokens : undefined })
   }

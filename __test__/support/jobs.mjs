@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import path from 'node:path'
 import { crawl, exportRun, okf, search, sync } from 'cyte'
 import { readTree, scratch } from './files.mjs'
-import { manifest, source } from './track.mjs'
+import { manifest, source } from './sync.mjs'
 
 /** Every page of a test holds one such word, which tells its texts apart in any output. */
 const MARK = /\bmark[a-z\d]+\b/g

@@ -5,7 +5,7 @@ import { start, until } from './cli.mjs'
 import { scratch } from './files.mjs'
 import { findProgram, freePort, skipWithout, startServer } from './programs.mjs'
 import { page, serve, tagged } from './site.mjs'
-import { manifest, source } from './track.mjs'
+import { manifest, source } from './sync.mjs'
 
 const [server, client] = ['server', 'cli'].map((kind) => findProgram(`redis-${kind}`, `valkey-${kind}`))
 export const skip = skipWithout({ 'redis-server': server && client })
@@ -67,23 +67,23 @@ export function coordinator(t, store, given, { url }, flags = [], env = {}) {
 }
 
 /**
- * Hosts of four pages each, and a manifest that follows them. While `gate.isShut`, requests for
+ * Hosts of four pages each, and a manifest that follows them. While `gate.isClosed`, requests for
  * each host's last page wait in `gate.held`.
  */
-export async function fleet(t, count, more) {
-  const gate = { isShut: false, held: [] }
+export async function manyHosts(t, count, more) {
+  const gate = { isClosed: false, held: [] }
   const sites = []
   for (let n = 0; n < count; n++) {
     const routes = Object.fromEntries(['/a', '/b'].map((path) => [path, tagged(page(`Host ${n} ${path}`))]))
     routes['/'] = tagged(page(`Host ${n}`, ['/a', '/b', '/last']))
     routes['/last'] = async (request) => {
-      if (gate.isShut) await new Promise((release) => gate.held.push({ request, release }))
+      if (gate.isClosed) await new Promise((release) => gate.held.push({ request, release }))
       return page(`Host ${n} last`)
     }
     sites.push(await serve(t, routes))
   }
   const open = () => {
-    gate.isShut = false
+    gate.isClosed = false
     for (const { release } of gate.held) release()
   }
   const sources = sites.map((site, n) =>

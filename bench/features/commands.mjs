@@ -9,16 +9,16 @@ export async function* commands({ url, page, query, manifest, urls }) {
   fs.writeFileSync(path.join(cwd, 'list.txt'), urls.join('\n'))
   const env = { ...process.env, CYTE_SITEMAP: 'false', CYTE_MAX_PAGES: '0' }
   const once = (...args) => measure([bin, ...args], { cwd, env })
-  const quickest = (...args) => best(5, () => once(...args))
+  const fastest = (...args) => best(5, () => once(...args))
 
-  yield ['`cyte <url>`', await quickest(page)]
-  yield ['`cyte <url> --query`', await quickest(page, '--query', 'value of an array')]
-  yield ['`cyte links`', await quickest('links', page)]
+  yield ['`cyte <url>`', await fastest(page)]
+  yield ['`cyte <url> --query`', await fastest(page, '--query', 'value of an array')]
+  yield ['`cyte links`', await fastest('links', page)]
   yield ['`cyte --urls`', await once('--urls', 'list.txt')]
   yield ['`cyte crawl`', await once('crawl', url)]
   yield ['`cyte crawl`, unchanged', await once('crawl', url)]
   yield ['`cyte search`, first', await once('search', query)]
-  yield ['`cyte search`', await quickest('search', query)]
+  yield ['`cyte search`', await fastest('search', query)]
   yield ['`cyte okf`', await once('okf', url)]
   yield ['`cyte okf`, unchanged', await once('okf', url)]
   yield ['`cyte sync`', await once('sync', 'manifest.json')]
@@ -26,6 +26,6 @@ export async function* commands({ url, page, query, manifest, urls }) {
   yield ['`cyte sync`, unchanged', await once('sync', 'manifest.json')]
   yield ['`cyte export`', await once('export')]
   yield ['`cyte export --chunks`', await once('export', '--chunks', '--format', 'jsonl')]
-  yield ['`cyte runs`', await quickest('runs')]
+  yield ['`cyte runs`', await fastest('runs')]
   fs.rmSync(cwd, { recursive: true })
 }

@@ -49,7 +49,7 @@ export async function timed(call) {
   return { ms: performance.now() - began, value }
 }
 
-/** The quickest of several measurements. */
+/** The fastest of several measurements. */
 export async function best(rounds, measureOnce) {
   const results = []
   for (let round = 0; round < rounds; round++) results.push(await measureOnce())

@@ -20,7 +20,7 @@ const WINDOWS_PROGRAMS = [
 ]
 
 export function findBrowser(): string | undefined {
-  return [...COMMANDS.flatMap(onPath), ...usualPlaces()].find(isProgram)
+  return [...COMMANDS.flatMap(onPath), ...defaultLocations()].find(isProgram)
 }
 
 /** `given` is a command on PATH, a path, or a macOS application. */
@@ -36,7 +36,7 @@ function onPath(command: string): string[] {
   return folders.map((folder) => join(folder, file))
 }
 
-function usualPlaces(): string[] {
+function defaultLocations(): string[] {
   if (process.platform === 'darwin') {
     const folders = ['/Applications', join(homedir(), 'Applications')]
     return MAC_APPS.flatMap((app) => folders.map((folder) => insideApp(join(folder, `${app}.app`))))

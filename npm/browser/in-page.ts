@@ -3,7 +3,7 @@
 /// <reference lib="dom.iterable" />
 
 /** The delay of each timer that has yet to fire. */
-type Watched = { cyteTimers?: Map<unknown, number> }
+type WindowWithTimers = { cyteTimers?: Map<unknown, number> }
 
 /** Runs before the page's own scripts. */
 export function prepare(): void {
@@ -41,20 +41,20 @@ export function prepare(): void {
   })
 }
 
-/** What Rust's `Glance` describes. */
-export function glance(waitFor: string | null) {
-  const UNREAD = ['script', 'style', 'noscript', 'template']
-  const CHROME = 'nav, header, footer, aside, button, [role=navigation], [hidden]'
+/** Samples the page's state. The result is Rust's `PageProbe`. */
+export function probe(waitFor: string | null) {
+  const SKIPPED_TAGS = ['script', 'style', 'noscript', 'template']
+  const BOILERPLATE = 'nav, header, footer, aside, button, [role=navigation], [hidden]'
   const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow])'
-  const PROMISE = /^(loading|please wait)\b.{0,20}(\.\.\.|…)$|^loading$/i
-  const SEEN = { opacityProperty: true, visibilityProperty: true }
+  const LOADING_TEXT = /^(loading|please wait)\b.{0,20}(\.\.\.|…)$|^loading$/i
+  const VISIBILITY = { opacityProperty: true, visibilityProperty: true }
   const roots: ParentNode[] = [document]
-  const waiting: [Node, boolean][] = document.body ? [[document.body, true]] : []
+  const stack: [Node, boolean][] = document.body ? [[document.body, true]] : []
   let opening = ''
   let length = 0
   let digest = 0
   let isBusy = document.readyState !== 'complete'
-  const absorb = (text: string) => {
+  const addToDigest = (text: string) => {
     for (let at = 0; at < text.length; at++) digest = (digest * 31 + text.charCodeAt(at)) | 0
   }
   const isShown = (text: Node) => {
@@ -62,34 +62,34 @@ export function glance(waitFor: string | null) {
     range.selectNodeContents(text)
     return range.getClientRects().length > 0
   }
-  absorb(location.href)
-  for (let next = waiting.pop(); next; next = waiting.pop()) {
+  addToDigest(location.href)
+  for (let next = stack.pop(); next; next = stack.pop()) {
     let [node, isContent] = next
     if (node.nodeType === 3) {
       const text = node.nodeValue?.trim() ?? ''
-      absorb(text)
+      addToDigest(text)
       length += text.length
       if (!text || !isContent) continue
       if (opening.length < 300 && isShown(node)) opening += ` ${text.slice(0, 300)}`
-      isBusy ||= PROMISE.test(text) && isShown(node)
+      isBusy ||= LOADING_TEXT.test(text) && isShown(node)
     } else if (node.nodeType === 1) {
       const element = node as Element
-      if (UNREAD.includes(element.localName)) continue
-      isContent &&= !element.matches(CHROME)
-      isBusy ||= isContent && element.matches(BUSY) && element.checkVisibility(SEEN)
+      if (SKIPPED_TAGS.includes(element.localName)) continue
+      isContent &&= !element.matches(BOILERPLATE)
+      isBusy ||= isContent && element.matches(BUSY) && element.checkVisibility(VISIBILITY)
       if (element.shadowRoot) {
         roots.push(element.shadowRoot)
-        waiting.push([element.shadowRoot, isContent])
+        stack.push([element.shadowRoot, isContent])
       }
     }
-    for (let child = node.lastChild; child; child = child.previousSibling) waiting.push([child, isContent])
+    for (let child = node.lastChild; child; child = child.previousSibling) stack.push([child, isContent])
   }
-  const delays = [...((window as Watched).cyteTimers?.values() ?? [])]
+  const delays = [...((window as WindowWithTimers).cyteTimers?.values() ?? [])]
   const timer = delays.reduce((shortest, delay) => Math.min(shortest, delay), Number.MAX_VALUE)
   try {
-    const isAwaited = waitFor !== null && !roots.some((root) => root.querySelector(waitFor))
+    const awaitsSelector = waitFor !== null && !roots.some((root) => root.querySelector(waitFor))
     // A cut may have split a surrogate pair.
-    return { opening: opening.trim().replace(/\p{Cs}/gu, ''), length, digest, timer, isBusy, isAwaited }
+    return { leadText: opening.trim().replace(/\p{Cs}/gu, ''), length, digest, timer, isBusy, awaitsSelector }
   } catch {
     return 'badSelector'
   }
@@ -119,8 +119,8 @@ export function snapshot(maxBytes: number): { url: string; html: string | null }
   return { url: location.href, html: html.length > maxBytes ? null : html }
 }
 
-/** Clears what belongs to the tab, and so outlives the origin's storage. */
-export function forget(): void {
+/** Clears the tab's own state, which clearing the origin's storage leaves behind. */
+export function clearTabState(): void {
   window.name = ''
   try {
     sessionStorage.clear()

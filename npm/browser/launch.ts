@@ -1,12 +1,13 @@
 // Starts a browser, or connects to one that is running.
 import type { Browser, BrowserType } from 'playwright-core'
 import { findBrowser, findGiven } from './find.js'
-import { NoBrowser } from './visit.js'
+import { BrowserUnavailable } from './page-load.js'
 
-const START_TIMEOUT = 60_000
+const START_TIMEOUT_MS = 60_000
 
 const DISABLED_FEATURES = [
-  // An address bar for each window, and a new frame or process for each page: a third of all the work.
+  // These build an address bar for each window, and a frame or process for each page: a third of the CPU
+  // time.
   'WebUIOmniboxPopup',
   'WebUIOmniboxAimPopup',
   'RenderDocument',
@@ -41,7 +42,7 @@ export async function openBrowser(given: string | null): Promise<Browser> {
     const advice = given
       ? `--browser names ${given}, which is not a program or a DevTools address.`
       : 'Install Google Chrome or Chromium, or name yours with --browser.'
-    throw new NoBrowser({ kind: 'missing', advice })
+    throw new BrowserUnavailable({ kind: 'missing', advice })
   }
   return launch(executablePath)
 }
@@ -57,23 +58,23 @@ async function launch(executablePath: string): Promise<Browser> {
     handleSIGINT: false,
     handleSIGTERM: false,
     handleSIGHUP: false,
-    timeout: START_TIMEOUT,
+    timeout: START_TIMEOUT_MS,
   })
   return launching.catch((error: Error) => {
     const cause = /sandboxing failed|no usable sandbox/i.test(error.message)
       ? `${executablePath} cannot start its sandbox here. Allow user namespaces, or start a browser yourself and pass its DevTools address as --browser.`
-      : `${executablePath} did not start (${summary(error)}). Name a Chrome, Chromium or Edge with --browser.`
-    throw new NoBrowser({ kind: 'failed', cause })
+      : `${executablePath} did not start (${errorSummary(error)}). Name a Chrome, Chromium or Edge with --browser.`
+    throw new BrowserUnavailable({ kind: 'failed', cause })
   })
 }
 
 async function connect(address: string): Promise<Browser> {
-  const connecting = playwright().connectOverCDP(address, { timeout: START_TIMEOUT })
+  const connecting = playwright().connectOverCDP(address, { timeout: START_TIMEOUT_MS })
   return connecting.catch(() => {
     // The rest of the address, which Playwright's message repeats, may hold a token.
     const host = URL.canParse(address) ? new URL(address).host : 'that address'
     const cause = `no browser answers at ${host}. Start one with --remote-debugging-port, or check --browser.`
-    throw new NoBrowser({ kind: 'failed', cause })
+    throw new BrowserUnavailable({ kind: 'failed', cause })
   })
 }
 
@@ -82,12 +83,12 @@ function playwright(): BrowserType {
     return require('playwright-core').chromium
   } catch {
     const advice = 'Install playwright-core beside cyte: npm install playwright-core'
-    throw new NoBrowser({ kind: 'missing', advice })
+    throw new BrowserUnavailable({ kind: 'missing', advice })
   }
 }
 
-/** Playwright's messages open with the method's name, and go on with a log. */
-export function summary(error: unknown): string {
+/** The first line of a Playwright error, without the method name before it or the log after it. */
+export function errorSummary(error: unknown): string {
   const [line = ''] = String((error as Error)?.message ?? error).split('\n')
   return line.replace(/^\w+\.\w+: /, '').replace(/\.$/, '')
 }

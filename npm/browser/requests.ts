@@ -1,20 +1,20 @@
-// Answers each request of a tab: from Rust, with a stand-in, or not at all.
+// Handles a tab's intercepted requests: fetches them through Rust, stubs them or blocks them.
 import { STATUS_CODES } from 'node:http'
 import type { CDPSession } from 'playwright-core'
-import type { TabResponse, VisitHandle } from './visit.js'
+import type { PageLoadHandle, TabResponse } from './page-load.js'
 
 /** Where a tab's requests go while it shows a page. */
 export interface Route {
-  visit: VisitHandle
+  load: PageLoadHandle
   frameId: string
   /** The page's address as the browser spells it, once it has asked for it. */
   document?: string
-  /** The other document that a script went to, which Rust then treats as any redirect. */
-  leftFor?: string
+  /** The document that a script navigated to, which Rust then treats as a redirect. */
+  navigatedTo?: string
 }
 
 /** The DevTools protocol's `Fetch.requestPaused`. */
-interface Paused {
+interface PausedRequest {
   requestId: string
   frameId: string
   resourceType: string
@@ -31,7 +31,7 @@ const ASSETS = ['Script', 'Stylesheet']
 /** "Other" takes in the scripts of workers. */
 const DATA = ['XHR', 'Fetch', 'Preflight', 'Other']
 
-/** A page whose image fails may remove it, or put another in its place. */
+/** The stub for every image, since a page may remove or replace an image that fails. */
 const PIXEL: TabResponse = {
   status: 200,
   headers: [
@@ -41,7 +41,11 @@ const PIXEL: TabResponse = {
   body: Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'),
 }
 
-export async function answer(devtools: CDPSession, paused: Paused, route: Route | undefined): Promise<void> {
+export async function handleRequest(
+  devtools: CDPSession,
+  paused: PausedRequest,
+  route: Route | undefined,
+): Promise<void> {
   const { requestId } = paused
   // An aborted navigation leaves the document as it is, where a failed one shows an error page.
   const refuse = () => devtools.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' })
@@ -59,7 +63,7 @@ export async function answer(devtools: CDPSession, paused: Paused, route: Route 
 }
 
 async function respond(
-  { request, resourceType, frameId }: Paused,
+  { request, resourceType, frameId }: PausedRequest,
   route: Route,
 ): Promise<TabResponse | null> {
   const { url, urlFragment = '', method, headers, postDataEntries } = request
@@ -70,15 +74,15 @@ async function respond(
     // A frame's content is never extracted, and a form is not the page's to submit.
     if (frameId !== route.frameId || method !== 'GET') return null
     route.document ??= url
-    if (url !== route.document) route.leftFor ??= url + urlFragment
-  } else if (!isAsset && (!DATA.includes(resourceType) || isUnseen(request))) return null
-  if (route.leftFor) return null
+    if (url !== route.document) route.navigatedTo ??= url + urlFragment
+  } else if (!isAsset && (!DATA.includes(resourceType) || isNonContent(request))) return null
+  if (route.navigatedTo) return null
   const parts = postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'))
   const body = parts && Buffer.concat(parts)
-  return route.visit.fetch({ url, method, headers: Object.entries(headers), body, isDocument, isAsset })
+  return route.load.fetch({ url, method, headers: Object.entries(headers), body, isDocument, isAsset })
 }
 
-/** Icons, prefetches and event streams come under the same types as data. */
-function isUnseen({ headers }: Paused['request']): boolean {
+/** Detects icons, prefetches and event streams, which have the same resource types as data requests. */
+function isNonContent({ headers }: PausedRequest['request']): boolean {
   return /^(image\/|text\/event-stream)/.test(headers.Accept ?? '') || 'Sec-Purpose' in headers
 }

@@ -1,89 +1,97 @@
 // One job's use of the browser: its tabs, and what happens when one crashes.
-import { summary } from './launch.js'
+import { errorSummary } from './launch.js'
+import { BrowserUnavailable, type PageLoadHandle, type RenderOutcome, type RenderPlan } from './page-load.js'
 import { SharedBrowser } from './shared.js'
 import { Tab } from './tab.js'
-import { type Ending, NoBrowser, type Plan, type VisitHandle } from './visit.js'
 
-/** A job that lives on without rendering, as a server does, gives its browser up after this long. */
-const IDLE = 30_000
+/** A job that outlives its rendering, as a server does, releases its browser after this long. */
+const IDLE_MS = 30_000
 
 export class Session {
-  private readonly browsers = new Map<string | null, { shared: SharedBrowser; spareTabs: Tab[] }>()
-  private readonly visits = new Set<Promise<void>>()
+  private readonly browsers = new Map<string | null, { shared: SharedBrowser; idleTabs: Tab[] }>()
+  private readonly loads = new Set<Promise<void>>()
   private idle?: NodeJS.Timeout
   private closing?: Promise<unknown>
 
-  render(visit: VisitHandle): void {
+  render(load: PageLoadHandle): void {
     clearTimeout(this.idle)
-    const work = this.attend(visit).finally(() => {
-      this.visits.delete(work)
-      if (this.visits.size === 0) this.idle = setTimeout(() => this.close(), IDLE).unref()
+    const work = this.renderInTab(load).finally(() => {
+      this.loads.delete(work)
+      if (this.loads.size === 0) this.idle = setTimeout(() => this.close(), IDLE_MS).unref()
     })
-    this.visits.add(work)
+    this.loads.add(work)
   }
 
-  /** Call it when no visit is wanted any more. */
+  /** Releases the tabs and browsers. Call it only when no page is loading. */
   async close(): Promise<void> {
-    const leaving = [...this.browsers.values()].map(async ({ shared, spareTabs }) => {
-      await Promise.all(spareTabs.map((tab) => tab.close()))
-      await shared.leave()
+    const releasing = [...this.browsers.values()].map(async ({ shared, idleTabs }) => {
+      await Promise.all(idleTabs.map((tab) => tab.close()))
+      await shared.release()
     })
     this.browsers.clear()
-    this.closing = Promise.all([this.closing, ...leaving])
+    this.closing = Promise.all([this.closing, ...releasing])
     await this.closing
   }
 
   async end(): Promise<void> {
-    await Promise.all(this.visits)
+    await Promise.all(this.loads)
     clearTimeout(this.idle)
     await this.close()
   }
 
-  private async attend(visit: VisitHandle): Promise<void> {
-    const plan: Plan = JSON.parse(visit.plan())
+  private async renderInTab(load: PageLoadHandle): Promise<void> {
+    const plan: RenderPlan = JSON.parse(load.plan())
     const given = plan.options.browser
-    const browser = this.browsers.get(given) ?? { shared: SharedBrowser.join(given), spareTabs: [] as Tab[] }
+    const browser = this.browsers.get(given) ?? {
+      shared: SharedBrowser.acquire(given),
+      idleTabs: [] as Tab[],
+    }
     this.browsers.set(given, browser)
-    const unwanted = new AbortController()
-    const over = visit.over().then(() => unwanted.abort())
+    const cancelled = new AbortController()
+    const done = load.done().then(() => cancelled.abort())
 
     const attempt = async (): Promise<void> => {
-      if (unwanted.signal.aborted) return
-      const tab = browser.spareTabs.pop() ?? (await Tab.open(await browser.shared.get()))
+      if (cancelled.signal.aborted) return
+      const tab = browser.idleTabs.pop() ?? (await Tab.open(await browser.shared.get()))
       const drop = () => tab.close()
-      unwanted.signal.addEventListener('abort', drop)
+      cancelled.signal.addEventListener('abort', drop)
       try {
-        unwanted.signal.throwIfAborted()
-        const ending = await tab.show(visit, plan)
-        unwanted.signal.removeEventListener('abort', drop)
-        end(visit, ending)
-        browser.spareTabs.push(tab)
+        cancelled.signal.throwIfAborted()
+        const outcome = await tab.show(load, plan)
+        cancelled.signal.removeEventListener('abort', drop)
+        end(load, outcome)
+        browser.idleTabs.push(tab)
       } catch (error) {
         await tab.close()
         throw error
       }
     }
     // Tabs that share a process die together, so a page gets a second try, in a new tab.
-    const again = (error: unknown) => {
-      if (error instanceof NoBrowser) throw error
-      for (const tab of browser.spareTabs.splice(0)) tab.close()
+    const retry = (error: unknown) => {
+      if (error instanceof BrowserUnavailable) throw error
+      for (const tab of browser.idleTabs.splice(0)) tab.close()
       return attempt()
     }
     const work = browser.shared
-      .inTurn(() => attempt().catch(again))
-      .catch((error) => end(visit, failure(error)))
-    await Promise.race([work, over])
+      .withTab(() => attempt().catch(retry))
+      .catch((error) => end(load, failure(error)))
+    await Promise.race([work, done])
   }
 }
 
-function end(visit: VisitHandle, ending: Ending): void {
+function end(load: PageLoadHandle, outcome: RenderOutcome): void {
   // A lone surrogate is not UTF-8.
-  visit.end(
-    JSON.stringify(ending, (_, value) => (typeof value === 'string' ? Buffer.from(value).toString() : value)),
+  load.end(
+    JSON.stringify(outcome, (_, value) =>
+      typeof value === 'string' ? Buffer.from(value).toString() : value,
+    ),
   )
 }
 
-function failure(error: unknown): Ending {
-  if (error instanceof NoBrowser) return error.ending
-  return { kind: 'failed', cause: `the browser failed twice (${summary(error)}). It may be short of memory.` }
+function failure(error: unknown): RenderOutcome {
+  if (error instanceof BrowserUnavailable) return error.outcome
+  return {
+    kind: 'failed',
+    cause: `the browser failed twice (${errorSummary(error)}). It may be short of memory.`,
+  }
 }

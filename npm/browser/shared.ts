@@ -1,5 +1,5 @@
 // Jobs that run at the same time share one browser and one limit on tabs, so that a thousand
-// calls do not start a thousand browsers. The last job to leave closes it.
+// calls do not start a thousand browsers. The last job to release it closes it.
 import { availableParallelism } from 'node:os'
 import type { Browser } from 'playwright-core'
 import { openBrowser } from './launch.js'
@@ -17,14 +17,14 @@ export class SharedBrowser {
 
   private constructor(private readonly given: string | null) {}
 
-  static join(given: string | null): SharedBrowser {
+  static acquire(given: string | null): SharedBrowser {
     const shared = open.get(given) ?? new SharedBrowser(given)
     open.set(given, shared)
     shared.users++
     return shared
   }
 
-  async leave(): Promise<void> {
+  async release(): Promise<void> {
     if (--this.users > 0) return
     open.delete(this.given)
     // For a browser that cyte did not start, this only disconnects.
@@ -42,7 +42,7 @@ export class SharedBrowser {
   }
 
   /** Runs `work` once fewer than `MAX_TABS` others are running. */
-  async inTurn<T>(work: () => Promise<T>): Promise<T> {
+  async withTab<T>(work: () => Promise<T>): Promise<T> {
     if (this.busyTabs < MAX_TABS) this.busyTabs++
     else await new Promise<void>((resolve) => this.waiting.push(resolve))
     try {

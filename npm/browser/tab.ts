@@ -1,14 +1,14 @@
 // A tab with no network of its own, which shows one page after another.
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Browser, BrowserContext, CDPSession, Page } from 'playwright-core'
-import { forget, glance, prepare, snapshot } from './in-page.js'
-import { answer, type Route } from './requests.js'
-import type { Ending, Plan, VisitHandle } from './visit.js'
+import { clearTabState, prepare, probe, snapshot } from './in-page.js'
+import type { PageLoadHandle, RenderOutcome, RenderPlan } from './page-load.js'
+import { handleRequest, type Route } from './requests.js'
 
-const BETWEEN_GLANCES = 50
+const PROBE_INTERVAL_MS = 50
 
-/** For the steps that take no time unless the browser has hung. */
-const STEP_TIMEOUT = 30_000
+/** The timeout for steps that are instant unless the browser has hung. */
+const STEP_TIMEOUT_MS = 30_000
 
 export class Tab {
   private route?: Route
@@ -24,11 +24,11 @@ export class Tab {
       this.hasCrashed = true
     })
     context.on('page', (popup) => popup.close().catch(() => {}))
-    devtools.on('Fetch.requestPaused', (paused) => answer(devtools, paused, this.route))
+    devtools.on('Fetch.requestPaused', (paused) => handleRequest(devtools, paused, this.route))
   }
 
   static open(browser: Browser): Promise<Tab> {
-    return promptly(async () => {
+    return withTimeout(async () => {
       const context = await browser.newContext({
         // Whatever interception cannot see, such as a WebSocket or a preconnect, ends here.
         proxy: { server: 'http://nowhere.invalid' },
@@ -48,44 +48,47 @@ export class Tab {
   }
 
   /** Throws if the tab or the browser dies. */
-  async show(visit: VisitHandle, plan: Plan): Promise<Ending> {
+  async show(load: PageLoadHandle, plan: RenderPlan): Promise<RenderOutcome> {
     await this.cleared
-    const { frameTree } = await promptly(() => this.devtools.send('Page.getFrameTree'))
-    const route: Route = { visit, frameId: frameTree.frame.id }
+    const { frameTree } = await withTimeout(() => this.devtools.send('Page.getFrameTree'))
+    const route: Route = { load, frameId: frameTree.frame.id }
     this.route = route
-    visit.begin()
+    load.begin()
     try {
-      return await this.watch(route, plan)
+      return await this.waitUntilSettled(route, plan)
     } finally {
       this.route = undefined
-      // At once, since a page left in a spare tab would go on running. A failure is the next page's to meet.
-      this.cleared = promptly(() => this.clear(new URL(plan.url).origin))
+      // Clear now, or the page would keep running in the idle tab. The next `show` throws any failure.
+      this.cleared = withTimeout(() => this.clear(new URL(plan.url).origin))
       this.cleared.catch(() => {})
     }
   }
 
   async close(): Promise<void> {
-    // Chromium forgets a request to close that meets a navigation.
+    // Chromium drops a close request that races a navigation, so repeat it.
     const again = setInterval(() => this.devtools.send('Page.close').catch(() => {}), 100)
-    await promptly(() => this.context.close()).catch(() => {})
+    await withTimeout(() => this.context.close()).catch(() => {})
     clearInterval(again)
   }
 
-  private async watch(route: Route, { url, maxBytes, options }: Plan): Promise<Ending> {
+  private async waitUntilSettled(
+    route: Route,
+    { url, maxBytes, options }: RenderPlan,
+  ): Promise<RenderOutcome> {
     await this.page.goto(url, { waitUntil: 'commit', timeout: 0 })
-    for (; !route.leftFor; await sleep(BETWEEN_GLANCES)) {
-      const seen = await this.evaluate(glance, options.waitFor)
-      if (seen === 'badSelector') return { kind: seen }
-      if (seen === undefined || !route.visit.hasSeenEnough(JSON.stringify(seen))) continue
+    for (; !route.navigatedTo; await sleep(PROBE_INTERVAL_MS)) {
+      const sample = await this.evaluate(probe, options.waitFor)
+      if (sample === 'badSelector') return { kind: sample }
+      if (sample === undefined || !route.load.isReady(JSON.stringify(sample))) continue
       const page = await this.evaluate(snapshot, maxBytes)
-      if (page && !route.leftFor) return { kind: 'page', ...page }
+      if (page && !route.navigatedTo) return { kind: 'page', ...page }
     }
-    const cookies = await this.context.cookies(route.leftFor)
+    const cookies = await this.context.cookies(route.navigatedTo)
     const lines = cookies.map(({ name, value, path }) => `${name}=${value}; Path=${path}`)
-    return { kind: 'redirect', url: route.leftFor, cookies: lines }
+    return { kind: 'redirect', url: route.navigatedTo, cookies: lines }
   }
 
-  /** Gives nothing if the page reloaded meanwhile. */
+  /** Returns undefined if the page reloaded meanwhile. */
   private async evaluate<Given, Result>(script: (given: Given) => Result, given: Given) {
     try {
       return await this.page.evaluate<Result, unknown>(script as (given: unknown) => Result, given)
@@ -97,7 +100,7 @@ export class Tab {
 
   /** What one page stored must not change the next, or the output would depend on their order. */
   private async clear(origin: string): Promise<void> {
-    await this.page.evaluate(forget)
+    await this.page.evaluate(clearTabState)
     await this.page.goto('about:blank')
     await Promise.all([
       this.context.clearCookies(),
@@ -106,10 +109,10 @@ export class Tab {
   }
 }
 
-async function promptly<T>(step: () => Promise<T>): Promise<T> {
+async function withTimeout<T>(step: () => Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined
   const hang = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error('it stopped answering')), STEP_TIMEOUT)
+    timer = setTimeout(() => reject(new Error('it stopped answering')), STEP_TIMEOUT_MS)
   })
   return Promise.race([step(), hang]).finally(() => clearTimeout(timer))
 }

@@ -53,7 +53,7 @@ function asJson({ dryRun, verbose }: CrawlOptions): Printer {
   }
 }
 
-/** Text that has to wait for the summary. Its file has no name, so even a killed run leaves none. */
+/** Buffers text on disk until the summary is printed. The file is unlinked, so a killed run leaves none. */
 class Spool {
   private file?: number
 
@@ -63,7 +63,7 @@ class Spool {
 
   add(text: string): void {
     try {
-      this.file ??= openNameless()
+      this.file ??= openUnlinked()
       writeFileSync(this.file, text)
     } catch (cause) {
       const advice = 'Free some space there, or set TMPDIR.'
@@ -79,7 +79,7 @@ class Spool {
   }
 }
 
-function openNameless(): number {
+function openUnlinked(): number {
   const folder = mkdtempSync(join(tmpdir(), 'cyte-'))
   const file = openSync(join(folder, 'spool'), 'w+')
   try {

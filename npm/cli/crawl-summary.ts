@@ -1,10 +1,10 @@
-// What a crawl came to, for a person.
+// Prints a crawl's summary to stderr.
 import type { CrawlSummary } from 'cyte'
 import type { Format } from './flags.js'
 import { interruption } from './interrupt.js'
 import { report } from './output.js'
 
-/** Beside JSON, which holds all this, only a limit or an interruption is said aloud. */
+/** With JSON output, which holds all of this, only a limit or an interruption is reported. */
 export function reportCrawl(headline: string, summary: CrawlSummary, format: Format): void {
   if (format === 'text') {
     const skipped = Object.entries(summary.skipped).map(([reason, amount]) => `${amount} ${reason}`)

@@ -12,8 +12,8 @@ export const DEFAULT_OUTPUT = './cyte'
 /** Adds the flags. The function returned runs the crawl if --deep was given, and says if it did. */
 export function declareDeep(command: Command): (url: string, format: Format) => Promise<boolean> {
   const defaults = { ...JSON.parse(native.deepDefaults()), output: DEFAULT_OUTPUT }
-  const pace = `--delay is then ${defaults.delay} and --concurrency ${defaults.concurrency}`
-  command.option('--deep', `Also follow links, and save the pages as files. ${pace}. See also cyte crawl`)
+  const limits = `--delay is then ${defaults.delay} and --concurrency ${defaults.concurrency}`
+  command.option('--deep', `Also follow links, and save the pages as files. ${limits}. See also cyte crawl`)
   const options = declare<CrawlOptions>(command, 'CrawlOptions', { defaults, group: GROUP })
   return async (url, format) => {
     if (command.opts().deep) {
@@ -21,11 +21,11 @@ export function declareDeep(command: Command): (url: string, format: Format) => 
       await runCrawl(url, options(), { format, isSummaryFirst: true })
       return true
     }
-    const isIdle = (option: Command['options'][number]) =>
+    const isIgnored = (option: Command['options'][number]) =>
       option.helpGroupHeading === GROUP &&
       !option.hidden &&
       command.getOptionValueSource(option.attributeName()) === 'cli'
-    for (const { long } of command.options.filter(isIdle))
+    for (const { long } of command.options.filter(isIgnored))
       report(`cyte: ${long} has no effect without --deep.`)
     return false
   }

@@ -5,7 +5,7 @@ import { CyteError } from '../lib/error.js'
 import { report } from './output.js'
 
 /** The variables that .env may set. Any other is some other program's. */
-const OURS = /^(CYTE_|OPENAI_|AZURE_OPENAI_|(HTTPS?|ALL|NO)_PROXY$)/i
+const ALLOWED = /^(CYTE_|OPENAI_|AZURE_OPENAI_|(HTTPS?|ALL|NO)_PROXY$)/i
 
 const SECRET = /^(CYTE_(API_KEY|HEADER|COOKIE)|(AZURE_)?OPENAI_API_KEY)$/i
 
@@ -17,7 +17,7 @@ const DESTINATIONS: Record<string, RegExp> = {
 }
 
 export function applyEnvironment(command: Command): void {
-  adoptDotEnv(command)
+  loadDotEnv(command)
   for (const option of command.options) {
     const key = option.attributeName()
     const variable = `CYTE_${key.replace(/[A-Z]/g, '_$&').toUpperCase()}`
@@ -35,12 +35,12 @@ function parse(option: Option, variable: string, text: string): unknown {
   throw new CyteError('INVALID_OPTION', `Invalid ${variable}: expected true or false.`)
 }
 
-function adoptDotEnv(command: Command): void {
+function loadDotEnv(command: Command): void {
   if (!statSync('.env', { throwIfNoEntry: false })?.isFile()) return
   const real = Object.keys(process.env).filter((name) => process.env[name])
   const found: Record<string, string> = require('dotenv').parse(readDotEnv())
   const entries = Object.entries(found).map(([name, value]) => [name.toUpperCase(), value] as const)
-  const fromFile = new Map(entries.filter(([name, value]) => OURS.test(name) && value))
+  const fromFile = new Map(entries.filter(([name, value]) => ALLOWED.test(name) && value))
   if (fromFile.has('CYTE_BROWSER') && !/^(https?|wss?):\/\//.test(fromFile.get('CYTE_BROWSER') ?? '')) {
     fromFile.delete('CYTE_BROWSER')
     report(
@@ -55,7 +55,8 @@ function adoptDotEnv(command: Command): void {
       else for (const secret of secretsFor(command, key, real)) withheld.add(secret)
     }
   }
-  // Anyone can put a .env in a repository, so what only it names gets only the secrets that it holds.
+  // A repository's .env is untrusted, so a destination that only it names gets no secret from the real
+  // environment.
   for (const secret of withheld) {
     delete process.env[secret]
     if (!fromFile.has(secret)) report(`cyte: ${secret} is not used, since only .env names where it would go.`)

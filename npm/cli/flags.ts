@@ -64,8 +64,8 @@ function flagsFor(key: string, schema: Schema): Option[] {
   const isNumeric = admits('integer') || admits('number')
   const words = isNumeric ? [] : forms.flatMap((form) => form.enum ?? form.const ?? []).filter(Boolean)
   const placeholder = words.join('|') || (schema.title ?? (isNumeric ? 'n' : 'text'))
-  const usual = ['string', 'number'].includes(typeof schema.default) ? `default: ${schema.default}` : ''
-  const remark = admits('array') ? 'repeatable' : usual
+  const defaultNote = ['string', 'number'].includes(typeof schema.default) ? `default: ${schema.default}` : ''
+  const remark = admits('array') ? 'repeatable' : defaultNote
   const names = [SHORT[key], `--${flag} <${placeholder}>`].filter(Boolean).join(', ')
   const option = new Option(names, remark ? `${help} (${remark})` : help)
   if (admits('array')) return [option.argParser((value, earlier: string[] = []) => [...earlier, value])]

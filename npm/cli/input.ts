@@ -27,9 +27,9 @@ export async function readInput(given: string, command: Command): Promise<string
 
 /** A file, or standard input for `-`, within --max-bytes. */
 export function readLocal(path: string, command: Command): Promise<Buffer> {
-  const usual = () => JSON.parse(native.optionsSchema('ExtractOptions')).properties.maxBytes.default
-  const most = Number(command.opts().maxBytes) || usual()
-  return readAll(path === '-' ? process.stdin : createReadStream(path), path, most)
+  const defaultMaxBytes = () => JSON.parse(native.optionsSchema('ExtractOptions')).properties.maxBytes.default
+  const maxBytes = Number(command.opts().maxBytes) || defaultMaxBytes()
+  return readAll(path === '-' ? process.stdin : createReadStream(path), path, maxBytes)
 }
 
 function pathOf(url: string): string {
@@ -48,19 +48,22 @@ function isFile(path: string): boolean {
   }
 }
 
-async function readAll(stream: AsyncIterable<Buffer>, name: string, most: number): Promise<Buffer> {
+async function readAll(stream: AsyncIterable<Buffer>, name: string, maxBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = []
   let size = 0
   try {
     for await (const chunk of stream) {
       chunks.push(chunk)
       size += chunk.length
-      if (size > most) break
+      if (size > maxBytes) break
     }
   } catch (cause) {
     const reason = (cause as Error).message.replace(/^\w+: |, \w+( '.*)?$/g, '')
     throw new CyteError('IO', `Cannot read ${name}: ${reason}. Give a file, or an address.`, { cause })
   }
-  if (size <= most) return Buffer.concat(chunks)
-  throw new CyteError('TOO_LARGE', `${name} is larger than ${most} bytes. A higher --max-bytes admits it.`)
+  if (size <= maxBytes) return Buffer.concat(chunks)
+  throw new CyteError(
+    'TOO_LARGE',
+    `${name} is larger than ${maxBytes} bytes. A higher --max-bytes admits it.`,
+  )
 }

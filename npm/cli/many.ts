@@ -2,16 +2,16 @@
 import type { Command } from 'commander'
 import type { ExtractManyOptions, ExtractOutcome } from 'cyte'
 import { toCyteError } from '../lib/boundary.js'
-import { originOf } from '../lib/crowd.js'
 import { CyteError } from '../lib/error.js'
 import { events } from '../lib/job.js'
 import { type LocalDocument, native } from '../lib/native.js'
+import { originOf } from '../lib/origin-limiter.js'
 import type { Format } from './flags.js'
 import { readInput, readLocal } from './input.js'
 import { interruptSignal } from './interrupt.js'
 import { count, json, jsonLine, report, write } from './output.js'
 
-interface Entry {
+interface NamedInput {
   name: string
   input: string | LocalDocument | CyteError
 }
@@ -22,7 +22,7 @@ export async function printMany(
   options: ExtractManyOptions,
   format: Format,
 ) {
-  const entries = await gather(given, command)
+  const entries = await readInputs(given, command)
   let failure: CyteError | undefined
   let [printed, succeeded] = [0, 0]
   for await (const outcome of outcomes(entries, options)) {
@@ -35,12 +35,12 @@ export async function printMany(
   if (format === 'text') report(`Read ${count(succeeded, 'page')} of ${entries.length}.`)
 }
 
-async function gather(given: string[], command: Command): Promise<Entry[]> {
+async function readInputs(given: string[], command: Command): Promise<NamedInput[]> {
   const list: string | undefined = command.opts().urls
   if ([...given, list].filter((name) => name === '-').length > 1) {
     throw new CyteError('INVALID_OPTION', 'Standard input can be read only once. Name - once.')
   }
-  const entries: Entry[] = []
+  const entries: NamedInput[] = []
   for (const name of given) entries.push({ name, input: await readInput(name, command).catch(toCyteError) })
   // A list may come from anywhere, so its lines are never taken for local files.
   const listed = list === undefined ? [] : native.addressesIn(await readLocal(list, command))
@@ -57,7 +57,7 @@ async function gather(given: string[], command: Command): Promise<Entry[]> {
 }
 
 /** The job's outcomes, with the files that could not be read in their places among them. */
-async function* outcomes(entries: Entry[], options: ExtractManyOptions): AsyncGenerator<ExtractOutcome> {
+async function* outcomes(entries: NamedInput[], options: ExtractManyOptions): AsyncGenerator<ExtractOutcome> {
   const inputs = entries.flatMap(({ input }) => (input instanceof CyteError ? [] : [input]))
   const start = native.extractMany.bind(null, inputs)
   const job = events<ExtractOutcome>(start, { ...options, signal: interruptSignal() })

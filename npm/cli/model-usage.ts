@@ -1,4 +1,4 @@
-// What a run's calls to a model came to, for a person.
+// Prints a run's model usage to stderr.
 import type { ModelUsage } from 'cyte'
 import { count, report } from './output.js'
 

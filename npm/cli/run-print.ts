@@ -1,4 +1,4 @@
-// Runs, and text that is exported from them, as the tracking commands print them.
+// Prints runs and their exports, for the sync commands.
 import type { Run } from 'cyte'
 import { events, type Start } from '../lib/job.js'
 import { interruptSignal } from './interrupt.js'

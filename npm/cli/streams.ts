@@ -14,7 +14,7 @@ export async function send(channel: Channel, data: string | Uint8Array): Promise
     while (rest.length > 0 && !usesStream[channel]) rest = rest.subarray(writeSome(channel, rest))
     if (rest.length > 0) await writeToStream(channel, rest)
   } catch (error) {
-    if (channel === 'stdout') giveUp(error as NodeJS.ErrnoException)
+    if (channel === 'stdout') exitOnWriteError(error as NodeJS.ErrnoException)
   }
 }
 
@@ -22,7 +22,7 @@ function writeSome(channel: Channel, data: Uint8Array): number {
   try {
     return writeSync(channel === 'stdout' ? 1 : 2, data)
   } catch (error) {
-    // A full pipe that does not block takes the stream's way of waiting, from here on.
+    // EAGAIN is a full non-blocking pipe. Use the stream from here on, since it can wait.
     if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error
     usesStream[channel] = true
     return 0
@@ -36,9 +36,9 @@ function writeToStream(channel: Channel, data: Uint8Array): Promise<void> {
   return new Promise((resolve, reject) => stream.write(data, (error) => (error ? reject(error) : resolve())))
 }
 
-/** A reader that leaves, as `head` does, ends the process quietly. */
-function giveUp(error: NodeJS.ErrnoException): never {
-  const hasLeft = error.code === 'EPIPE' || error.code === 'ECONNRESET'
-  if (!hasLeft) send('stderr', `cyte: Cannot write the output: ${error.message}.\n`)
-  process.exit(hasLeft ? 0 : 1)
+/** Exits after a failed write: quietly if the reader closed the pipe, as `head` does. */
+function exitOnWriteError(error: NodeJS.ErrnoException): never {
+  const isClosed = error.code === 'EPIPE' || error.code === 'ECONNRESET'
+  if (!isClosed) send('stderr', `cyte: Cannot write the output: ${error.message}.\n`)
+  process.exit(isClosed ? 0 : 1)
 }

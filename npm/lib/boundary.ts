@@ -18,8 +18,11 @@ export function addressOf(url: string | URL): string {
   throw new CyteError('INVALID_URL', `Expected an address as a string or URL, but got ${typeof url}.`)
 }
 
-/** JSON would turn NaN and Infinity into null, which means "not set", and a collection into nothing. */
-function plain(_key: string, value: unknown): unknown {
+/**
+ * A JSON replacer. Without it NaN and Infinity become null, which means "not set", and a Set or Map
+ * becomes {}.
+ */
+function replacer(_key: string, value: unknown): unknown {
   if (typeof value === 'number' && !Number.isFinite(value)) return String(value)
   if (typeof value !== 'object' || !value || Array.isArray(value) || !(Symbol.iterator in value)) return value
   return value instanceof Set ? [...value] : Object.fromEntries(value as Map<string, unknown>)
@@ -28,7 +31,7 @@ function plain(_key: string, value: unknown): unknown {
 /** Rust checks every option. */
 export function toJson(options: unknown): string {
   try {
-    return JSON.stringify(options ?? {}, plain)
+    return JSON.stringify(options ?? {}, replacer)
   } catch (cause) {
     throw new CyteError('INVALID_OPTION', `The options are not plain values: ${cause}`, { cause })
   }

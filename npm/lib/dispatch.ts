@@ -4,7 +4,7 @@ import type { Run, WorkerOptions } from 'cyte'
 import { toCyteError, toJson } from './boundary.js'
 import { CyteError } from './error.js'
 import { events, type Grant, type JobHandle, type JobOptions, throwIfAborted } from './job.js'
-import { type Relay, tracking } from './track-native.js'
+import { type Relay, syncNative } from './sync-native.js'
 
 /** A run's work for one host. */
 export interface Unit {
@@ -27,7 +27,7 @@ export interface Coordinator {
   close(): Promise<void>
 }
 
-export type TrackEvent =
+export type SyncEvent =
   | { type: 'note'; text: string }
   | { type: 'progress'; pages: number }
   | { type: 'rewriting'; pages: number; total: number }
@@ -40,24 +40,24 @@ type UnitEvent = Omit<Unit, 'id'> & { type: 'unit'; number: number }
 export async function coordinate<Result>(
   start: (relay: Relay, options: string, grant: Grant) => JobHandle,
   options: (JobOptions & { queue?: string | null }) | undefined,
-  hear: (event: TrackEvent) => void = () => {},
+  onEvent: (event: SyncEvent) => void = () => {},
 ): Promise<Result> {
   throwIfAborted(options?.signal)
-  const relay = new tracking.Relay()
+  const relay = new syncNative.Relay()
   const url = options?.queue
-  const note = (text: string) => hear({ type: 'note', text })
+  const note = (text: string) => onEvent({ type: 'note', text })
   let queue: Dispatcher | undefined
   try {
     if (typeof url === 'string') {
       queue = new Dispatcher(await require('../queue/coordinator.js').connect(url, note), relay)
     }
-    const job = events<TrackEvent | UnitEvent, Result>(start.bind(null, relay), options)
+    const job = events<SyncEvent | UnitEvent, Result>(start.bind(null, relay), options)
     for (;;) {
       const { done, value } = await job.next()
       if (done) return value
-      if (value.type === 'unit') queue?.hand(value)
-      else hear(value)
-      if (value.type === 'ended') queue?.withdraw(value.run.run_id)
+      if (value.type === 'unit') queue?.submit(value)
+      else onEvent(value)
+      if (value.type === 'ended') queue?.cancel(value.run.run_id)
     }
   } finally {
     await queue?.close()
@@ -73,18 +73,18 @@ class Dispatcher {
     private readonly relay: Relay,
   ) {}
 
-  hand(event: UnitEvent): void {
+  submit(event: UnitEvent): void {
     const performing = this.perform(event).finally(() => this.open.delete(performing))
     this.open.add(performing)
   }
 
-  withdraw(runId: string): void {
+  cancel(runId: string): void {
     this.runs.get(runId)?.abort()
     this.runs.delete(runId)
   }
 
   async close(): Promise<void> {
-    for (const runId of this.runs.keys()) this.withdraw(runId)
+    for (const runId of this.runs.keys()) this.cancel(runId)
     await Promise.all(this.open)
     await this.coordinator.close()
   }
@@ -116,7 +116,7 @@ class Dispatcher {
 export function checkWorker(options: WorkerOptions & JobOptions): { concurrency: number } {
   try {
     const own = { ...options, signal: undefined, allowPrivate: undefined }
-    return { concurrency: tracking.checkWorker(toJson(own)) }
+    return { concurrency: syncNative.checkWorker(toJson(own)) }
   } catch (thrown) {
     throw toCyteError(thrown)
   }
@@ -125,5 +125,5 @@ export function checkWorker(options: WorkerOptions & JobOptions): { concurrency:
 /** Does one unit and yields its reports. Units come from others, so private addresses need a yes. */
 export function work(payload: string, options: WorkerOptions & JobOptions): AsyncGenerator<string, void> {
   const allowPrivate = options.allowPrivate === true
-  return events<string>(tracking.work.bind(null, payload), { ...options, allowPrivate })
+  return events<string>(syncNative.work.bind(null, payload), { ...options, allowPrivate })
 }

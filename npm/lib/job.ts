@@ -1,11 +1,12 @@
 // Runs a Rust job from JavaScript: its events, its result, and stopping it.
+
+import type { PageLoadHandle } from '../browser/page-load.js'
 import type { Session } from '../browser/session.js'
-import type { VisitHandle } from '../browser/visit.js'
 import { onAbort } from './abort.js'
 import { toCyteError, toJson } from './boundary.js'
-import { inCrowd } from './crowd.js'
 import { CyteError } from './error.js'
-import { inTurn } from './turns.js'
+import { limitByOrigin } from './origin-limiter.js'
+import { inTimeSlice } from './time-slice.js'
 
 export interface JobHandle {
   events(): Promise<string[]>
@@ -15,7 +16,7 @@ export interface JobHandle {
 
 export interface Grant {
   private: boolean
-  render(visit: VisitHandle): void
+  render(load: PageLoadHandle): void
 }
 
 export type Start = (options: string, grant: Grant) => JobHandle
@@ -26,7 +27,7 @@ export interface JobOptions {
   allowPrivate?: boolean
 }
 
-/** A job's result, for a caller that has no use for its events. With an `address`, it waits for room there. */
+/** Runs a job and returns its result, ignoring its events. With an `address`, that origin's limit applies. */
 export async function run<Result>(
   start: Start,
   options: JobOptions | undefined,
@@ -34,10 +35,10 @@ export async function run<Result>(
 ): Promise<Result> {
   const begin = prepare<Result>(start, options)
   const whole = async () => (await begin()).finish()
-  return address === undefined ? whole() : inCrowd(address, options?.signal, whole)
+  return address === undefined ? whole() : limitByOrigin(address, options?.signal, whole)
 }
 
-/** A job's events, then its result. After an abort come those that the job gives as it winds down. */
+/** Yields a job's events and returns its result. After an abort, it still yields those of the shutdown. */
 export async function* events<Event, Result = void>(
   start: Start,
   options: JobOptions | undefined,
@@ -52,7 +53,7 @@ export async function* events<Event, Result = void>(
     return await finish()
   } finally {
     if (wasLeftEarly) {
-      // Waiting means that the job has let go of its folder by the time the loop is left.
+      // Wait for the job to stop, so that its folder is unlocked by the time the loop is left.
       handle.stop()
       await finish().catch(() => {})
     }
@@ -74,20 +75,20 @@ function prepare<Result>(start: Start, options: JobOptions | undefined) {
   }
   const json = toJson(rest)
   return () =>
-    inTurn(() => {
+    inTimeSlice(() => {
       throwIfAborted(signal)
       const browser = lazyBrowser()
       const handle = start(json, { private: allowPrivate === true, render: browser.render })
-      const forgetSignal = onAbort(signal, () => handle.stop())
+      const removeListener = onAbort(signal, () => handle.stop())
       async function finish(): Promise<Result> {
         try {
           const result = await handle.result()
-          return await inTurn(() => JSON.parse(result))
+          return await inTimeSlice(() => JSON.parse(result))
         } catch (thrown) {
           throwIfAborted(signal)
           throw toCyteError(thrown)
         } finally {
-          forgetSignal()
+          removeListener()
           await browser.end()
         }
       }
@@ -100,10 +101,10 @@ function lazyBrowser() {
   let session: Session | undefined
   let hasEnded = false
   return {
-    render(visit: VisitHandle): void {
+    render(load: PageLoadHandle): void {
       if (hasEnded) return
       session ??= new (require('../browser/session.js').Session)() as Session
-      session.render(visit)
+      session.render(load)
     },
     end(): Promise<void> | undefined {
       hasEnded = true

@@ -1,6 +1,15 @@
 // The tools that read one page.
 import { extract, links } from '../lib/index.js'
-import { brief, briefUrl, fitting, maxTokens, offset, type Tool, text, USUAL_TOKENS } from './tool.js'
+import {
+  DEFAULT_MAX_TOKENS,
+  maxTokens,
+  offset,
+  type Tool,
+  text,
+  truncate,
+  truncateUrl,
+  withinBudget,
+} from './tool.js'
 
 const url = text('The address of the page, such as https://example.com/docs/intro.')
 const annotations = { readOnlyHint: true, openWorldHint: true }
@@ -32,9 +41,9 @@ export const extractTool: Tool<ExtractInput> = {
     maxTokens,
     offset,
   },
-  async answer({ url, maxTokens = USUAL_TOKENS, ...part }, { requests, signal }) {
+  async answer({ url, maxTokens = DEFAULT_MAX_TOKENS, ...part }, { requests, signal }) {
     const page = await extract(url, { ...requests, ...part, maxTokens, signal })
-    const answer = `Source: ${briefUrl(page.url)}\n\n${page.markdown}`
+    const answer = `Source: ${truncateUrl(page.url)}\n\n${page.markdown}`
     if (!page.rest) return answer
     const ways = `Call again with offset ${page.rest.offset} to read on, or narrow it with query or section.`
     return `${answer}\n[About ${page.rest.tokens} more tokens. ${ways}]`
@@ -70,9 +79,9 @@ export const linksTool: Tool<LinksInput> = {
   },
   async answer({ url, type, match, maxTokens, offset = 0 }, { requests, signal }) {
     const all = await links(url, { ...requests, match, ...(type && { [type]: true }), signal })
-    const lines = all.slice(offset).map((link) => `${brief(link.title)}: ${briefUrl(link.url)}`)
+    const lines = all.slice(offset).map((link) => `${truncate(link.title)}: ${truncateUrl(link.url)}`)
     if (lines.length === 0) return offset > 0 ? `No more links: there are ${all.length}.` : 'No links found.'
-    const shown = fitting(lines, maxTokens)
+    const shown = withinBudget(lines, maxTokens)
     const left = lines.length - shown.length
     const onwards = `\n\n[${left} more links. Call again with offset ${offset + shown.length}, or narrow it with match.]`
     return shown.join('\n') + (left > 0 ? onwards : '')

@@ -4,20 +4,20 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { CyteError } from '../lib/index.js'
 import { extractTool, linksTool } from './pages.js'
 import { crawlTool, searchTool } from './sites.js'
-import { brief, type Settings, type Tool } from './tool.js'
+import { type Settings, type Tool, truncate } from './tool.js'
 
 const INSTRUCTIONS =
   'Use extract to read one web page, and links to see where it leads. ' +
   'For questions about a whole site, crawl it once, then search it as often as you need.'
 
 /** Progress is sent no more often than the first, and no less often than the second. */
-const LEAST_GAP_MS = 250
+const MIN_PROGRESS_GAP_MS = 250
 const HEARTBEAT_MS = 2000
 
 /** Serves until the client closes standard input. */
 export function serve(settings: Settings): void {
   const { version } = require('../../package.json')
-  const onerror = (error: Error) => console.error(`cyte: ${brief(error.message)}`)
+  const onerror = (error: Error) => console.error(`cyte: ${truncate(error.message)}`)
   const create = () => {
     const server = new McpServer({ name: 'cyte', version }, { instructions: INSTRUCTIONS })
     register(server, extractTool, settings)
@@ -47,7 +47,7 @@ function register<Input>(server: McpServer, tool: Tool<Input>, settings: Setting
       if (!(error instanceof CyteError)) throw error
       return {
         isError: true,
-        content: [{ type: 'text', text: `${error.code}: ${brief(error.message, 2000)}` }],
+        content: [{ type: 'text', text: `${error.code}: ${truncate(error.message, 2000)}` }],
       }
     } finally {
       end()
@@ -58,10 +58,14 @@ function register<Input>(server: McpServer, tool: Tool<Input>, settings: Setting
 /** The heartbeat keeps a client from timing out while a host is slow or an index is built. */
 function reporter({ mcpReq }: ServerContext) {
   const progressToken = mcpReq._meta?.progressToken
-  let [sent, sentAt, latest] = [0, -LEAST_GAP_MS, 'Working']
+  let [sent, sentAt, latest] = [0, -MIN_PROGRESS_GAP_MS, 'Working']
   function progress(message: string): void {
     latest = message
-    if (progressToken === undefined || mcpReq.signal.aborted || performance.now() - sentAt < LEAST_GAP_MS)
+    if (
+      progressToken === undefined ||
+      mcpReq.signal.aborted ||
+      performance.now() - sentAt < MIN_PROGRESS_GAP_MS
+    )
       return
     sentAt = performance.now()
     const params = { progressToken, progress: ++sent, message }

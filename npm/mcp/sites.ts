@@ -3,13 +3,13 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import type { CrawlSummary } from 'cyte'
 import { CyteError, crawlStream, search } from '../lib/index.js'
-import { brief, briefUrl, type Call, fitting, maxTokens, offset, type Tool, text } from './tool.js'
+import { type Call, maxTokens, offset, type Tool, text, truncate, truncateUrl, withinBudget } from './tool.js'
 
-const USUAL_PAGES = 1000
-const USUAL_HITS = 8
+const DEFAULT_MAX_PAGES = 1000
+const DEFAULT_HITS = 8
 /** How many pages, and how many failures, a summary names. */
-const EXAMPLES = 10
-const EXAMPLE_TOKENS = 1500
+const MAX_EXAMPLES = 10
+const MAX_EXAMPLE_TOKENS = 1500
 
 interface CrawlInput {
   url: string
@@ -37,7 +37,7 @@ export const crawlTool: Tool<CrawlInput> = {
       type: 'integer',
       minimum: 1,
       maximum: 100_000,
-      default: USUAL_PAGES,
+      default: DEFAULT_MAX_PAGES,
       description: 'Stop after this many pages.',
     },
     depth: {
@@ -59,7 +59,10 @@ export const crawlTool: Tool<CrawlInput> = {
   },
 }
 
-async function store({ url, maxPages = USUAL_PAGES, ...bounds }: CrawlInput, call: Call): Promise<string> {
+async function store(
+  { url, maxPages = DEFAULT_MAX_PAGES, ...bounds }: CrawlInput,
+  call: Call,
+): Promise<string> {
   const { requests, sites, signal } = call
   const [pages, failures]: [string[], CyteError[]] = [[], []]
   const hosts = new Set<string>()
@@ -75,27 +78,27 @@ async function store({ url, maxPages = USUAL_PAGES, ...bounds }: CrawlInput, cal
   })) {
     if (event.type === 'summary') summary = event
     if (event.type !== 'page') continue
-    call.progress(`Page ${++visited}: ${briefUrl(event.url)}`)
+    call.progress(`Page ${++visited}: ${truncateUrl(event.url)}`)
     if (event.success) {
       hosts.add(relative(sites, event.filePath ?? '').split(sep)[0] ?? '')
-      if (pages.length < EXAMPLES) pages.push(`- ${brief(event.title)}: ${briefUrl(event.url)}`)
-    } else if (failures.length < EXAMPLES) failures.push(new CyteError(event.code, event.error))
+      if (pages.length < MAX_EXAMPLES) pages.push(`- ${truncate(event.title)}: ${truncateUrl(event.url)}`)
+    } else if (failures.length < MAX_EXAMPLES) failures.push(new CyteError(event.code, event.error))
   }
-  const notes = summary.notes.map((note) => brief(note, 400))
+  const notes = summary.notes.map((note) => truncate(note, 400))
   if (summary.pagesSucceeded === 0) {
     throw failures[0] ?? new CyteError('NOT_FOUND', `${summary.startUrl} gave no page. ${notes.join(' ')}`)
   }
   const skipped = Object.entries(summary.skipped).map(([reason, count]) => `${count} (${reason})`)
-  const some = (lines: string[]) => fitting(lines, EXAMPLE_TOKENS).join('\n')
+  const some = (lines: string[]) => withinBudget(lines, MAX_EXAMPLE_TOKENS).join('\n')
   const site = hosts.size === 1 ? `, with site "${[...hosts][0]}"` : ''
   return [
-    `Stored ${summary.pagesSucceeded} pages of ${briefUrl(summary.scope ?? url)}. Call search next${site}.`,
+    `Stored ${summary.pagesSucceeded} pages of ${truncateUrl(summary.scope ?? url)}. Call search next${site}.`,
     summary.truncated && 'The site has more pages. Call again with a higher maxPages to add them.',
     skipped.length > 0 && `Addresses skipped: ${skipped.join(', ')}.`,
     some(notes),
     `The first pages:\n${some(pages)}`,
     failures.length > 0 &&
-      `Pages that failed: ${summary.pagesFailed}\n${some(failures.map(({ message }) => `- ${brief(message, 400)}`))}`,
+      `Pages that failed: ${summary.pagesFailed}\n${some(failures.map(({ message }) => `- ${truncate(message, 400)}`))}`,
   ]
     .filter(Boolean)
     .join('\n\n')
@@ -127,21 +130,21 @@ export const searchTool: Tool<SearchInput> = {
       type: 'integer',
       minimum: 1,
       maximum: 100,
-      default: USUAL_HITS,
+      default: DEFAULT_HITS,
       description: 'The most passages to return.',
     },
     maxTokens,
     offset: { ...offset, maximum: 800 },
   },
-  async answer({ query, site, limit = USUAL_HITS, maxTokens, offset = 0 }, { sites, signal }) {
+  async answer({ query, site, limit = DEFAULT_HITS, maxTokens, offset = 0 }, { sites, signal }) {
     // One more than is wanted shows whether there are more.
     const hits = await search(query, { folder: folderOf(site, sites), limit: offset + limit + 1, signal })
     const passages = hits.slice(offset, offset + limit).map(({ url, title, headingPath, text }, index) => {
-      const path = [...new Set([title, ...headingPath])].map((heading) => brief(heading)).join(' > ')
-      return `[${offset + index + 1}] ${path}\nSource: ${briefUrl(url)}\n\n${text}\n`
+      const path = [...new Set([title, ...headingPath])].map((heading) => truncate(heading)).join(' > ')
+      return `[${offset + index + 1}] ${path}\nSource: ${truncateUrl(url)}\n\n${text}\n`
     })
     if (passages.length === 0) return offset > 0 ? 'No more passages.' : 'Nothing matches. Try other words.'
-    const shown = fitting(passages, maxTokens)
+    const shown = withinBudget(passages, maxTokens)
     const next = offset + shown.length
     return (
       shown.join('\n') +

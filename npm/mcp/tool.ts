@@ -30,13 +30,13 @@ export interface Tool<Input> {
   answer(input: Input, call: Call): Promise<string>
 }
 
-/** With the estimate's error and an answer's closing note, this stays under 10,000. */
-export const USUAL_TOKENS = 8000
+/** Keeps an answer under 10,000 tokens, allowing for the estimate's error and a closing note. */
+export const DEFAULT_MAX_TOKENS = 8000
 
 export const maxTokens: JsonSchemaType = {
   type: 'integer',
   minimum: 100,
-  default: USUAL_TOKENS,
+  default: DEFAULT_MAX_TOKENS,
   description: 'The most tokens to return.',
 }
 
@@ -51,7 +51,7 @@ export function text(description: string): JsonSchemaType {
 }
 
 /** The leading items that fit the budget, and at least one. */
-export function fitting(items: string[], budget = USUAL_TOKENS): string[] {
+export function withinBudget(items: string[], budget = DEFAULT_MAX_TOKENS): string[] {
   let spent = 0
   const firstOver = items.findIndex((item) => {
     spent += estimateTokens(item) + 1
@@ -61,10 +61,10 @@ export function fitting(items: string[], budget = USUAL_TOKENS): string[] {
 }
 
 /** Text from a page, on one line and of bounded length. */
-export function brief(line: string, most = 200): string {
-  const characters = [...line.slice(0, 4 * most).replace(/\s+/g, ' ')]
-  return characters.length > most ? `${characters.slice(0, most).join('')}…` : characters.join('')
+export function truncate(line: string, maxChars = 200): string {
+  const characters = [...line.slice(0, 4 * maxChars).replace(/\s+/g, ' ')]
+  return characters.length > maxChars ? `${characters.slice(0, maxChars).join('')}…` : characters.join('')
 }
 
-/** An address that a page can make as long as it likes. */
-export const briefUrl = (url: string): string => brief(url, 1000)
+/** Truncates an address, whose length the page controls. */
+export const truncateUrl = (url: string): string => truncate(url, 1000)

@@ -10,9 +10,9 @@ export const PREFIX = 'cyte'
 export const QUEUE = 'hosts-1'
 
 /** How often either side shows that it is alive, and looks at the other. */
-export const BEAT = 1000
+export const HEARTBEAT_MS = 1000
 /** How long a silent worker keeps its job, and a silent coordinator its run. */
-export const LEASE = 10_000
+export const LEASE_MS = 10_000
 
 /** A job's name is its host. */
 export interface JobData {
@@ -40,7 +40,10 @@ export class Inbox {
   }
 
   async keepOpen(): Promise<void> {
-    await Promise.all([this.redis.set(this.openKey, 1, 'PX', LEASE), this.redis.pexpire(this.listKey, LEASE)])
+    await Promise.all([
+      this.redis.set(this.openKey, 1, 'PX', LEASE_MS),
+      this.redis.pexpire(this.listKey, LEASE_MS),
+    ])
   }
 
   async isOpen(): Promise<boolean> {
@@ -53,7 +56,7 @@ export class Inbox {
 
   /** False if the inbox is closed. */
   async post(unitId: string, report: string): Promise<boolean> {
-    return (await this.redis.eval(POST, 2, this.openKey, this.listKey, `${unitId} ${report}`, LEASE)) === 1
+    return (await this.redis.eval(POST, 2, this.openKey, this.listKey, `${unitId} ${report}`, LEASE_MS)) === 1
   }
 
   /** Waits a moment for one, which blocks the connection `reader`. */

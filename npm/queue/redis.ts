@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Redis } from 'ioredis'
 import { CyteError } from '../lib/error.js'
 
-const CONNECT_TIMEOUT = 10_000
+const CONNECT_TIMEOUT_MS = 10_000
 
 /** How long an ending process waits for Redis to take its last commands. */
-const FAREWELL = 3000
+const SHUTDOWN_TIMEOUT_MS = 3000
 
 export interface Server {
   bullmq: typeof import('bullmq')
@@ -32,7 +32,7 @@ export async function openServer(address: string): Promise<Server> {
     await new Promise((resolve, reject) => {
       // A wrong password or database comes as an event. Later ones are the callers' to notice.
       redis.on('error', reject)
-      sleep(CONNECT_TIMEOUT, new Error('it does not answer'), { ref: false }).then(reject)
+      sleep(CONNECT_TIMEOUT_MS, new Error('it does not answer'), { ref: false }).then(reject)
       redis
         .connect()
         .then(() => redis.ping())
@@ -58,9 +58,9 @@ export function failure(name: string, cause: unknown): CyteError {
 }
 
 /** Waits for `work`, but not for a server that is away. */
-export async function briefly(work: Promise<unknown>): Promise<void> {
+export async function withShutdownTimeout(work: Promise<unknown>): Promise<void> {
   const done = new AbortController()
-  await Promise.race([work, sleep(FAREWELL, undefined, { signal: done.signal })]).catch(() => {})
+  await Promise.race([work, sleep(SHUTDOWN_TIMEOUT_MS, undefined, { signal: done.signal })]).catch(() => {})
   done.abort()
 }
 

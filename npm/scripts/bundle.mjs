@@ -1,5 +1,5 @@
-// Folds the compiled CLI into one file, with its bytecode.
-// Finding and reading thirty would take longer than fetching a page.
+// Bundles the compiled CLI into one file, with its bytecode. Loading thirty modules would take longer than
+// fetching a page.
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { build } from 'esbuild'
@@ -34,17 +34,17 @@ await build({
 })
 fs.chmodSync(BIN, 0o755)
 
-const folded = fs.readdirSync('dist/cli').map((name) => `dist/cli/${name}`)
-for (const file of [...folded, 'dist/mcp'].filter((file) => file !== BIN && file !== MAIN))
+const bundled = fs.readdirSync('dist/cli').map((name) => `dist/cli/${name}`)
+for (const file of [...bundled, 'dist/mcp'].filter((file) => file !== BIN && file !== MAIN))
   fs.rmSync(file, { recursive: true })
 
 fs.writeFileSync(BYTECODE, '')
-const rehearsal = `process.argv = ['node', 'cyte', '-']
+const warmUp = `process.argv = ['node', 'cyte', '-']
   const { script } = require('./bin.js')
   process.on('exit', () => fs.writeFileSync('main.bytecode', script.createCachedData()))`
 // Away from the user's .env and CYTE_ variables, since a bad setting would fail the build.
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^CYTE_|_PROXY$/i.test(name)))
-execFileSync(process.execPath, ['-e', rehearsal], {
+execFileSync(process.execPath, ['-e', warmUp], {
   cwd: 'dist/cli',
   env,
   input: '<p>A page.',

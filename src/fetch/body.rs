@@ -2,49 +2,49 @@
 
 use reqwest::header::CONTENT_ENCODING;
 
-use super::{Limit, Request, Response, failure::Failure};
+use super::{Limit, Request, Response, failure::FetchFailure};
 use crate::base::{Code, Error};
 
-/// Enough of an error page to tell a bot check, and to keep the connection after most redirects.
-const ERROR_PAGE: Limit = Limit::Cut(256 << 10);
+/// Enough of an error page to detect a bot check, and to drain most redirects for keep-alive.
+const ERROR_PAGE_LIMIT: Limit = Limit::Cut(256 << 10);
 
 pub async fn read(
-    mut answer: reqwest::Response,
+    mut incoming: reqwest::Response,
     request: &Request<'_>,
     max_bytes: usize,
-) -> Result<Response, Failure> {
+) -> Result<Response, FetchFailure> {
     let url = &request.url;
-    let announced = answer.content_length().unwrap_or_default() as usize;
-    let headers = std::mem::take(answer.headers_mut());
-    let (status, body) = (answer.status(), Vec::new());
+    let content_length = incoming.content_length().unwrap_or_default() as usize;
+    let headers = std::mem::take(incoming.headers_mut());
+    let (status, body) = (incoming.status(), Vec::new());
     let mut response = Response { url: url.clone(), status, headers, body, moved: false };
     let limit = if status.is_success() {
         check_readable(&response, request)?;
         request.limit.unwrap_or(Limit::Refuse(max_bytes))
     } else {
-        ERROR_PAGE
+        ERROR_PAGE_LIMIT
     };
-    let (Limit::Refuse(most) | Limit::Cut(most)) = limit;
+    let (Limit::Refuse(limit_bytes) | Limit::Cut(limit_bytes)) = limit;
     let too_large = || {
         let advice = if request.limit.is_none() { " A higher --max-bytes admits it." } else { "" };
-        Error::new(Code::TooLarge, format!("{url} is larger than {most} bytes.{advice}"))
+        Error::new(Code::TooLarge, format!("{url} is larger than {limit_bytes} bytes.{advice}"))
     };
-    if matches!(limit, Limit::Refuse(_)) && announced > most {
+    if matches!(limit, Limit::Refuse(_)) && content_length > limit_bytes {
         return Err(too_large().into());
     }
-    response.body.reserve(announced.min(most).min(32 << 20));
-    while response.body.len() <= most {
-        match answer.chunk().await {
+    response.body.reserve(content_length.min(limit_bytes).min(32 << 20));
+    while response.body.len() <= limit_bytes {
+        match incoming.chunk().await {
             Ok(Some(chunk)) => response.body.extend_from_slice(&chunk),
-            Err(cause) if status.is_success() => return Err(Failure::of(url, &cause)),
-            // The status has said what matters about an error page.
+            Err(cause) if status.is_success() => return Err(FetchFailure::of(url, &cause)),
+            // An error page's body is optional: its status is what matters.
             Ok(None) | Err(_) => return Ok(response),
         }
     }
     match limit {
         Limit::Refuse(_) => Err(too_large().into()),
         Limit::Cut(_) => {
-            response.body.truncate(most);
+            response.body.truncate(limit_bytes);
             Ok(response)
         }
     }

@@ -15,35 +15,35 @@ use self::proxies::Proxies;
 use super::{FetchOptions, ssrf::PublicOnly};
 use crate::base::{Code, Error, Result, options::invalid};
 
-/// Enough for any one job. A process that cycles through proxies starts over.
+/// The cache is cleared at this size, which only a process that rotates proxies reaches.
 const MAX_CLIENTS: usize = 64;
 
-static CLIENTS: LazyLock<Mutex<HashMap<Recipe, Client>>> = LazyLock::new(Mutex::default);
+static CLIENTS: LazyLock<Mutex<HashMap<ClientConfig, Client>>> = LazyLock::new(Mutex::default);
 
-/// What the rest of a Node program trusts. Node itself warns of a file that cannot be read.
-static NODE_AUTHORITIES: LazyLock<Option<Vec<u8>>> =
-    LazyLock::new(|| read_authorities(&env::var("NODE_EXTRA_CA_CERTS").ok()?).ok());
+/// The extra CAs that Node trusts. Node itself warns if the file cannot be read.
+static NODE_CA_CERTS: LazyLock<Option<Vec<u8>>> =
+    LazyLock::new(|| read_ca_certs(&env::var("NODE_EXTRA_CA_CERTS").ok()?).ok());
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Recipe {
+struct ClientConfig {
     proxy: Option<Url>,
     public_only: bool,
-    /// Extra authorities as PEM. `None` is for plain http, which spares reading the system's roots.
-    authorities: Option<Arc<[u8]>>,
+    /// Extra CAs as PEM. `None` is for plain http, which skips loading the system's roots.
+    ca_certs: Option<Arc<[u8]>>,
 }
 
-/// How a job's requests leave the machine.
+/// A job's proxies and extra CAs, which select the client for each request.
 pub struct Clients {
     proxies: Proxies,
-    authorities: Arc<[u8]>,
+    ca_certs: Arc<[u8]>,
 }
 
 impl Clients {
     pub fn new(options: &FetchOptions) -> Result<Self> {
         let proxies = Proxies::new(options.proxy.as_deref(), |name| env::var(name).ok())?;
-        let files = options.ca_file.items().iter().map(|path| read_authorities(path));
-        let files: Result<Vec<_>> = files.chain(NODE_AUTHORITIES.clone().map(Ok)).collect();
-        Ok(Self { proxies, authorities: files?.join(&b'\n').into() })
+        let files = options.ca_file.items().iter().map(|path| read_ca_certs(path));
+        let files: Result<Vec<_>> = files.chain(NODE_CA_CERTS.clone().map(Ok)).collect();
+        Ok(Self { proxies, ca_certs: files?.join(&b'\n').into() })
     }
 
     pub fn proxy_for(&self, url: &Url) -> Option<Url> {
@@ -54,13 +54,13 @@ impl Clients {
     pub fn get(&self, url: &Url, proxy: Option<Url>, public_only: bool) -> Result<Client> {
         let needs_tls =
             [Some(url), proxy.as_ref()].iter().flatten().any(|url| url.scheme() == "https");
-        let authorities = needs_tls.then(|| self.authorities.clone());
-        let recipe = Recipe { public_only: public_only && proxy.is_none(), proxy, authorities };
+        let ca_certs = needs_tls.then(|| self.ca_certs.clone());
+        let config = ClientConfig { public_only: public_only && proxy.is_none(), proxy, ca_certs };
         let mut clients = CLIENTS.lock().unwrap();
-        if let Some(client) = clients.get(&recipe) {
+        if let Some(client) = clients.get(&config) {
             return Ok(client.clone());
         }
-        let client = build(&recipe).map_err(|cause| {
+        let client = build(&config).map_err(|cause| {
             let cause = super::failure::root_cause(&cause);
             let advice = "Install the system's CA certificates, or pass --ca-file.";
             Error::new(Code::Tls, format!("Cannot set up TLS for {url}: {cause}. {advice}"))
@@ -68,7 +68,7 @@ impl Clients {
         if clients.len() == MAX_CLIENTS {
             clients.clear();
         }
-        clients.insert(recipe, client.clone());
+        clients.insert(config, client.clone());
         Ok(client)
     }
 }
@@ -82,7 +82,7 @@ pub fn install_crypto() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
-fn build(recipe: &Recipe) -> reqwest::Result<Client> {
+fn build(config: &ClientConfig) -> reqwest::Result<Client> {
     install_crypto();
     // reqwest would carry a custom header, such as an API key, across hosts on a redirect.
     let mut builder = Client::builder()
@@ -90,20 +90,20 @@ fn build(recipe: &Recipe) -> reqwest::Result<Client> {
         .no_proxy()
         .http1_title_case_headers()
         .http1_ignore_invalid_headers_in_responses(true);
-    builder = match &recipe.authorities {
+    builder = match &config.ca_certs {
         Some(pem) => builder.tls_certs_merge(Certificate::from_pem_bundle(pem)?),
         None => builder.tls_certs_only([]),
     };
-    if let Some(proxy) = &recipe.proxy {
+    if let Some(proxy) = &config.proxy {
         builder = builder.proxy(Proxy::all(proxy.clone())?);
     }
-    if recipe.public_only {
+    if config.public_only {
         builder = builder.dns_resolver(PublicOnly::system());
     }
     builder.build()
 }
 
-fn read_authorities(path: &str) -> Result<Vec<u8>> {
+fn read_ca_certs(path: &str) -> Result<Vec<u8>> {
     let pem = std::fs::read(path)
         .map_err(|cause| invalid("caFile", format!("cannot read {path}: {cause}")))?;
     let pem = encoding_rs::UTF_8.decode(&pem).0.into_owned().into_bytes();

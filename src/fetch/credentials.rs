@@ -30,7 +30,7 @@ pub fn from_options(options: &FetchOptions) -> Result<HeaderMap> {
 }
 
 /// Whether `url` is the origin that the user named, or that origin's upgrade to https.
-pub fn may_go_to(named: &Url, url: &Url) -> bool {
+pub fn is_trusted_origin(named: &Url, url: &Url) -> bool {
     let is_as_safe = url.scheme() == named.scheme() || url.scheme() == "https";
     is_as_safe && url.host_str() == named.host_str() && url.port() == named.port()
 }

@@ -7,13 +7,13 @@ use url::{Position, Url};
 
 use crate::base::{Code, Error};
 
-pub struct Failure {
+pub struct FetchFailure {
     pub error: Error,
-    pub kind: Kind,
+    pub kind: FailureKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum FailureKind {
     /// The port refuses, or speaks no TLS.
     Closed,
     /// The host cannot be found or reached.
@@ -21,21 +21,21 @@ pub enum Kind {
     /// The connection broke part way.
     Dropped,
     TimedOut,
-    /// Asking again would give the same.
+    /// A retry would fail the same way.
     Permanent,
 }
 
-impl From<Error> for Failure {
+impl From<Error> for FetchFailure {
     fn from(error: Error) -> Self {
-        Self { error, kind: Kind::Permanent }
+        Self { error, kind: FailureKind::Permanent }
     }
 }
 
-impl Failure {
+impl FetchFailure {
     pub fn timeout(url: &Url, allowed: Duration) -> Self {
         let seconds = allowed.as_secs_f64();
         let message = format!("{url} timed out after {seconds} s. Try a longer --timeout.");
-        Self { error: Error::new(Code::Timeout, message), kind: Kind::TimedOut }
+        Self { error: Error::new(Code::Timeout, message), kind: FailureKind::TimedOut }
     }
 
     pub fn of(url: &Url, cause: &reqwest::Error) -> Self {
@@ -48,45 +48,47 @@ impl Failure {
         if let Some(ours) = find::<Error>(cause) {
             return ours.clone().into();
         }
-        if let Some(what) = proxy_fault(cause) {
-            return fail(Code::Network, Kind::Unreachable, &what);
+        if let Some(what) = describe_proxy_error(cause) {
+            return fail(Code::Network, FailureKind::Unreachable, &what);
         }
         match find::<rustls::Error>(cause) {
             Some(rustls::Error::InvalidMessage(_)) if cause.is_connect() => {
-                fail(Code::Tls, Kind::Closed, "the port does not speak TLS. Try http://")
+                fail(Code::Tls, FailureKind::Closed, "the port does not speak TLS. Try http://")
             }
             Some(rustls::Error::InvalidCertificate(fault)) => {
-                fail(Code::Tls, Kind::Permanent, &certificate_fault(fault, &root))
+                fail(Code::Tls, FailureKind::Permanent, &describe_certificate_error(fault, &root))
             }
-            Some(_) if cause.is_connect() => {
-                fail(Code::Tls, Kind::Permanent, &format!("the TLS handshake failed ({root})"))
-            }
+            Some(_) if cause.is_connect() => fail(
+                Code::Tls,
+                FailureKind::Permanent,
+                &format!("the TLS handshake failed ({root})"),
+            ),
             _ if cause.is_dns() => {
                 let what = "the host was not found. Check its spelling and your connection";
-                fail(Code::Network, Kind::Unreachable, what)
+                fail(Code::Network, FailureKind::Unreachable, what)
             }
             _ if io_kind == Some(io::ErrorKind::ConnectionRefused) => {
                 let what = "the connection was refused. Check the port, and that the server is up";
-                fail(Code::Network, Kind::Closed, what)
+                fail(Code::Network, FailureKind::Closed, what)
             }
             _ if cause.is_connect() => {
                 let what = format!("no connection could be made ({root}). Check the address");
-                fail(Code::Network, Kind::Unreachable, &what)
+                fail(Code::Network, FailureKind::Unreachable, &what)
             }
             _ if cause.is_decode() && !is_transport(cause) => {
                 let what = format!("its compressed body is corrupt ({root})");
-                fail(Code::BadResponse, Kind::Permanent, &what)
+                fail(Code::BadResponse, FailureKind::Permanent, &what)
             }
             _ => {
                 let what = format!("the connection broke ({root}). Try again");
-                fail(Code::Network, Kind::Dropped, &what)
+                fail(Code::Network, FailureKind::Dropped, &what)
             }
         }
     }
 }
 
-/// A proxy that cannot be reached, or will not open a tunnel. The site has had no say in either.
-fn proxy_fault(cause: &reqwest::Error) -> Option<String> {
+/// Describes a proxy that is unreachable or refuses the tunnel, so that the site is not blamed.
+fn describe_proxy_error(cause: &reqwest::Error) -> Option<String> {
     let root = root_cause(cause);
     if let Some(proxy) = cause.proxy_url() {
         let proxy = &proxy[Position::BeforeHost..Position::AfterPort];
@@ -106,7 +108,7 @@ fn proxy_fault(cause: &reqwest::Error) -> Option<String> {
     })
 }
 
-fn certificate_fault(fault: &CertificateError, root: &str) -> String {
+fn describe_certificate_error(fault: &CertificateError, root: &str) -> String {
     match fault {
         CertificateError::Expired | CertificateError::ExpiredContext { .. } => {
             "its certificate has expired. If that cannot be so, check this machine's clock".into()
@@ -123,7 +125,7 @@ fn certificate_fault(fault: &CertificateError, root: &str) -> String {
     }
 }
 
-/// reqwest calls every failure in a body a decoding error, a broken connection too.
+/// reqwest reports every body error as a decoding error, even a broken connection.
 fn is_transport(cause: &reqwest::Error) -> bool {
     find::<hyper::Error>(cause).is_some()
 }
@@ -138,7 +140,7 @@ fn find<T: StdError + 'static>(error: &reqwest::Error) -> Option<&T> {
 
 fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn StdError + 'static)> {
     std::iter::successors(Some(error as &(dyn StdError + 'static)), |&error| {
-        // An `io::Error` skips the error that it wraps when asked for its source.
+        // `io::Error::source` skips the error that it wraps.
         match error.downcast_ref::<io::Error>() {
             Some(wrapper) => wrapper.get_ref().map(|inner| inner as _),
             None => error.source(),

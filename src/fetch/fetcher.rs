@@ -1,4 +1,4 @@
-//! One request to one address: paced, guarded, under a deadline, and tried again if that may help.
+//! One request to one address, with throttling, the SSRF guard, a timeout and retries.
 
 use std::sync::{
     Arc, OnceLock,
@@ -14,7 +14,7 @@ use url::{Position, Url};
 
 use super::{
     Network, Request, Response, body, credentials,
-    failure::{Failure, Kind},
+    failure::{FailureKind, FetchFailure},
     render::Assets,
     retry, ssrf,
     throttle::{MAX_PAUSE, Throttle},
@@ -29,18 +29,24 @@ pub struct Fetcher {
     pub(super) network: Arc<Network>,
     pub(super) assets: Assets,
     named: Address,
-    /// Whether the named host proved private, which opens private addresses to the rest of the job.
-    began_private: OnceLock<bool>,
+    /// Whether the named host is private. If so, the job may fetch other private addresses too.
+    start_is_private: OnceLock<bool>,
     https_is_closed: AtomicBool,
 }
 
 impl Fetcher {
     pub fn new(network: &Arc<Network>, named: Address) -> Arc<Self> {
-        let (assets, began_private, https_is_closed) = Default::default();
-        Arc::new(Self { network: network.clone(), assets, named, began_private, https_is_closed })
+        let (assets, start_is_private, https_is_closed) = Default::default();
+        Arc::new(Self {
+            network: network.clone(),
+            assets,
+            named,
+            start_is_private,
+            https_is_closed,
+        })
     }
 
-    /// The named address: over http, once a bare domain's https port has proved closed.
+    /// The named address. A bare domain falls back to http once its https port is found closed.
     pub fn named(&self) -> Url {
         let mut url = self.named.url.clone();
         if self.https_is_closed.load(Relaxed) {
@@ -54,19 +60,19 @@ impl Fetcher {
         self.named.login.as_deref()
     }
 
-    /// Any status is an answer, a redirect too.
+    /// Returns the response whatever its status, and follows no redirect.
     pub async fn send(&self, request: &Request<'_>) -> Result<Response> {
         let throttle = self.network.throttle(&request.url);
         let mut retries = 0;
         loop {
             let (started, result) = self.attempt(request, &throttle).await?;
-            let may_pass = match &result {
+            let is_retryable = match &result {
                 Ok(response) if !retry::is_transient(response.status) => false,
-                Ok(response) => self.heed(response, &throttle, started, retries),
-                Err(failure) => self.may_pass(failure, &request.url, &throttle, retries),
+                Ok(response) => self.back_off(response, &throttle, started, retries),
+                Err(failure) => self.record_failure(failure, &request.url, &throttle, retries),
             };
-            let may_repeat = request.method.is_idempotent() && !throttle.is_down();
-            if !(may_pass && may_repeat && retries < self.network.retries) {
+            let is_safe_to_retry = request.method.is_idempotent() && !throttle.is_down();
+            if !(is_retryable && is_safe_to_retry && retries < self.network.retries) {
                 return result.map_err(|failure| failure.error);
             }
             sleep(retry::backoff(retries)).await;
@@ -74,8 +80,9 @@ impl Fetcher {
         }
     }
 
-    /// Eases off as an error status asks. Returns whether the wait is short enough to try again.
-    fn heed(
+    /// Slows or pauses the host after an error status. Returns whether the wait is short enough to
+    /// retry.
+    fn back_off(
         &self,
         response: &Response,
         throttle: &Throttle,
@@ -89,82 +96,92 @@ impl Fetcher {
         if is_too_fast {
             throttle.slow_down(started);
         }
-        let asked = retry::after(&response.headers);
-        if let Some(pause) = asked.or(is_too_fast.then(|| retry::backoff(retries))) {
-            throttle.pause(pause, || told_to_wait(response, pause.as_secs()));
+        let retry_after = retry::after(&response.headers);
+        if let Some(pause) = retry_after.or(is_too_fast.then(|| retry::backoff(retries))) {
+            throttle.pause(pause, || retry_after_error(response, pause.as_secs()));
         }
-        // Someone who asked for one page is waiting for it, while a crawl has time.
-        let longest = if throttle.has_answered() { MAX_PAUSE } else { self.network.timeout };
-        asked.is_none_or(|asked| asked <= longest.min(MAX_PAUSE))
+        // A host that has answered before is being crawled and can wait. A single page cannot.
+        let max_wait = if throttle.has_answered() { MAX_PAUSE } else { self.network.timeout };
+        retry_after.is_none_or(|retry_after| retry_after <= max_wait.min(MAX_PAUSE))
     }
 
-    fn may_pass(&self, failure: &Failure, url: &Url, throttle: &Throttle, retries: u8) -> bool {
+    /// Records a network failure. Returns whether a retry may succeed.
+    fn record_failure(
+        &self,
+        failure: &FetchFailure,
+        url: &Url,
+        throttle: &Throttle,
+        retries: u8,
+    ) -> bool {
         let kind = failure.kind;
-        if kind != Kind::Permanent {
+        if kind != FailureKind::Permanent {
             throttle.failed(&failure.error);
         }
-        if kind == Kind::Closed && self.named.bare && self.is_named(url) && !throttle.has_answered()
+        if kind == FailureKind::Closed
+            && self.named.bare
+            && self.is_named(url)
+            && !throttle.has_answered()
         {
             self.https_is_closed.store(true, Relaxed);
         }
         match kind {
-            Kind::Dropped => true,
+            FailureKind::Dropped => true,
             // A host that has never answered is more likely mistyped than restarting.
-            Kind::Closed | Kind::Unreachable => throttle.has_answered(),
-            Kind::TimedOut => throttle.has_answered() && retries == 0,
-            Kind::Permanent => false,
+            FailureKind::Closed | FailureKind::Unreachable => throttle.has_answered(),
+            FailureKind::TimedOut => throttle.has_answered() && retries == 0,
+            FailureKind::Permanent => false,
         }
     }
 
-    /// Fails if the address itself shows that it is private and beyond this job's reach.
+    /// Fails if the host is a private IP literal that this job may not fetch.
     pub fn check_literal(&self, url: &Url) -> Result<()> {
         match literal_ip(url).is_some_and(is_private) && !self.may_be_private(url) {
-            true => Err(ssrf::refusal(url, self.network.access.private)),
+            true => Err(ssrf::blocked_error(url, self.network.access.private)),
             false => Ok(()),
         }
     }
 
     fn may_be_private(&self, url: &Url) -> bool {
-        let began_private = self.began_private.get().copied();
+        let start_is_private = self.start_is_private.get().copied();
         self.network.access.private
-            && began_private.unwrap_or_else(|| url.host() == self.named.url.host())
+            && start_is_private.unwrap_or_else(|| url.host() == self.named.url.host())
     }
 
     fn is_named(&self, url: &Url) -> bool {
-        credentials::may_go_to(&self.named(), url)
+        credentials::is_trusted_origin(&self.named(), url)
     }
 
-    /// Tries the public internet first, so that a job is private only if its start has to be.
+    /// Tries public addresses first, so that a job counts as private only if its start host is.
     async fn attempt(
         &self,
         request: &Request<'_>,
         throttle: &Throttle,
-    ) -> Result<(Instant, Result<Response, Failure>)> {
+    ) -> Result<(Instant, Result<Response, FetchFailure>)> {
         let url = &request.url;
         let proxy = self.network.clients.proxy_for(url);
         let may_be_private = self.may_be_private(url);
-        let mut public_only = self.began_private.get() != Some(&true)
-            && !self.is_plainly_private(url, proxy.is_some()).await;
+        let mut public_only = self.start_is_private.get() != Some(&true)
+            && !self.is_private_before_connect(url, proxy.is_some()).await;
         loop {
             if !public_only && !may_be_private {
-                return Err(ssrf::refusal(url, self.network.access.private));
+                return Err(ssrf::blocked_error(url, self.network.access.private));
             }
             let client = self.network.clients.get(url, proxy.clone(), public_only)?;
             let started = throttle.start().await?;
             let exchange = async {
-                let answer = self.build(&client, request).send().await;
-                let answer = answer.map_err(|cause| Failure::of(url, &cause))?;
-                if !retry::is_transient(answer.status()) {
+                let incoming = self.build(&client, request).send().await;
+                let incoming = incoming.map_err(|cause| FetchFailure::of(url, &cause))?;
+                if !retry::is_transient(incoming.status()) {
                     throttle.answered(started.elapsed());
                 }
                 let peer_is_private =
-                    answer.remote_addr().is_some_and(|peer| is_private(peer.ip()));
-                self.began_private
+                    incoming.remote_addr().is_some_and(|peer| is_private(peer.ip()));
+                self.start_is_private
                     .get_or_init(|| !public_only && (proxy.is_some() || peer_is_private));
-                let cookies = answer.headers().get_all(header::SET_COOKIE).into_iter();
+                let cookies = incoming.headers().get_all(header::SET_COOKIE).into_iter();
                 let mut cookies = cookies.filter(|set| credentials::is_for_one_site(set, url));
                 self.network.jar.set_cookies(&mut cookies, url);
-                body::read(answer, request, self.network.max_bytes).await
+                body::read(incoming, request, self.network.max_bytes).await
             };
             let allowed = self.network.timeout;
             match timeout(allowed, exchange).await {
@@ -172,15 +189,16 @@ impl Fetcher {
                     public_only = false
                 }
                 Ok(result) => return Ok((started, result)),
-                Err(_) => return Ok((started, Err(Failure::timeout(url, allowed)))),
+                Err(_) => return Ok((started, Err(FetchFailure::timeout(url, allowed)))),
             }
         }
     }
 
-    async fn is_plainly_private(&self, url: &Url, proxied: bool) -> bool {
-        // A proxied name costs a lookup, so the named host, once known to be public, is spared it.
-        let is_known = self.began_private.get().is_some() && url.host() == self.named.url.host();
-        !is_known && ssrf::is_plainly_private(url, proxied).await
+    async fn is_private_before_connect(&self, url: &Url, proxied: bool) -> bool {
+        // Checking a proxied name costs a DNS lookup, so skip it for the named host once it is
+        // known.
+        let is_known = self.start_is_private.get().is_some() && url.host() == self.named.url.host();
+        !is_known && ssrf::is_private_before_connect(url, proxied).await
     }
 
     fn build(&self, client: &reqwest::Client, request: &Request) -> reqwest::RequestBuilder {
@@ -203,7 +221,7 @@ impl Fetcher {
     }
 }
 
-fn told_to_wait(response: &Response, seconds: u64) -> Error {
+fn retry_after_error(response: &Response, seconds: u64) -> Error {
     let host = response.url.host_str().unwrap_or_default();
     let message = format!("{host} asked for no more requests for {seconds} s. Try again then.");
     Error { message, ..response.status_error() }

@@ -26,6 +26,6 @@ pub use self::{
     options::{Delay, FetchOptions, ReadOptions},
     reader::{Convert, Document, Reader},
     redirects::{Anywhere, Gate},
-    render::{Browser, Ending, PageRequest, RenderOptions, Visit},
+    render::{Browser, PageLoad, PageRequest, RenderOptions, RenderOutcome},
     robots::Robots,
 };

@@ -21,10 +21,10 @@ use crate::{
     url::site_host,
 };
 
-/// What the program around a job grants it.
+/// The capabilities that the host program grants a job.
 #[derive(Clone)]
 pub struct Access {
-    /// Whether the job may start at a private address. Not so where addresses come from others.
+    /// Whether the job may start at a private address. False where addresses are untrusted.
     pub private: bool,
     pub browser: Option<Arc<dyn Browser>>,
 }
@@ -39,11 +39,11 @@ pub struct Network {
     pub(super) max_bytes: usize,
     pub(super) jar: Jar,
     delay: Delay,
-    throttles: Shared<Throttle>,
-    robots: Shared<OnceCell<Result<Arc<Robots>>>>,
+    throttles: PerHost<Throttle>,
+    robots: PerHost<OnceCell<Result<Arc<Robots>>>>,
 }
 
-type Shared<T> = Mutex<HashMap<String, Arc<T>>>;
+type PerHost<T> = Mutex<HashMap<String, Arc<T>>>;
 
 impl Network {
     pub fn new(options: &FetchOptions, delay: Delay, access: Access) -> Result<Arc<Self>> {
@@ -59,8 +59,8 @@ impl Network {
             max_bytes: options.max_bytes.get(),
             jar: Jar::default(),
             delay,
-            throttles: Shared::default(),
-            robots: Shared::default(),
+            throttles: PerHost::default(),
+            robots: PerHost::default(),
         }))
     }
 
@@ -71,8 +71,8 @@ impl Network {
     }
 
     /// Keeps request starts to this host at least `gap` apart, whatever the job's delay.
-    pub fn keep_apart(&self, url: &Url, gap: Duration) {
-        self.throttle(url).keep_at_least(gap);
+    pub fn set_min_gap(&self, url: &Url, gap: Duration) {
+        self.throttle(url).set_min_gap(gap);
     }
 
     pub(super) fn throttle(&self, url: &Url) -> Arc<Throttle> {

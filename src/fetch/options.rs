@@ -30,7 +30,7 @@ pub struct FetchOptions {
     #[default(Seconds(30.0))]
     #[schemars(title = "seconds")]
     pub timeout: Seconds,
-    /// How often a request is tried again after a passing failure.
+    /// How often a request is tried again after a transient failure.
     #[default(3)]
     pub retries: u8,
     /// The largest body accepted, after decompression.

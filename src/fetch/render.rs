@@ -1,10 +1,10 @@
-//! Pages that need their scripts run. The browser itself lives outside Rust, and has no network
-//! of its own: it asks a `Visit` for everything, so every rule on requests holds for scripts too.
+//! Rendering pages that need JavaScript. The browser lives outside Rust and has no network of its
+//! own: its requests go through a `PageLoad`, so every fetch rule holds for scripts too.
 
 mod assets;
+mod page_load;
 mod polling;
 mod settle;
-mod visit;
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 pub(super) use self::assets::Assets;
-pub use self::visit::{PageRequest, Visit};
+pub use self::page_load::{PageLoad, PageRequest};
 use super::{Document, Reader, Response};
 use crate::{
     base::{Code, Error, Result, options::invalid},
@@ -52,32 +52,32 @@ pub enum Render {
 
 impl RenderOptions {
     /// Whether the user asked for a browser, whatever the page.
-    fn insists(&self) -> bool {
+    fn is_forced(&self) -> bool {
         self.render == Render::Always || self.wait_for.is_some()
     }
 }
 
 pub trait Browser: Send + Sync {
-    /// Opens the visit's address in a tab, and looks at it until the visit has seen enough.
-    fn render(&self, visit: Arc<Visit>) -> BoxFuture<'_, Ending>;
+    /// Opens the page in a tab, and probes it until `PageLoad::is_ready`.
+    fn render(&self, load: Arc<PageLoad>) -> BoxFuture<'_, RenderOutcome>;
 }
 
-/// How a tab's work ended.
+/// The result of rendering a page in a tab.
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
-pub enum Ending {
+pub enum RenderOutcome {
     /// `html` is `None` past the size limit.
     Page {
         url: Url,
         html: Option<String>,
     },
-    /// A script left for another document. `cookies` are those that the tab would send there.
+    /// A script navigated to another document. `cookies` are those that the tab would send there.
     Redirect {
         url: Url,
         cookies: Vec<String>,
     },
     BadSelector,
-    /// There is no browser, or nothing to drive it with.
+    /// No browser is installed, or playwright-core is not.
     Missing {
         advice: String,
     },
@@ -96,25 +96,27 @@ impl Reader {
         let is_html = response.content_type().is_none_or(|kind| kind.contains("html"));
         let is_route = document.url.fragment().is_some_and(|route| !matches!(route, "/" | "!/"));
         self.render.render != Render::Never
-            && (is_shell(document) || is_html && (is_route || self.render.insists()))
+            && (is_shell(document) || is_html && (is_route || self.render.is_forced()))
     }
 
     pub(super) async fn render(&self, response: Response) -> Result<Rendered> {
         let (first, moved) = (response.url.clone(), response.moved);
         let network = &self.fetcher.network;
         let Some(browser) = &network.access.browser else {
-            return Err(self.missing(&first, "This program gives cyte no browser."));
+            return Err(self.no_browser_error(&first, "This program gives cyte no browser."));
         };
-        let visit = Visit::new(self.fetcher.clone(), response, self.render.clone());
-        let (url, html) = match visit.oversee(browser.render(visit.clone())).await? {
-            Ending::Page { url, html } => (url, html),
-            Ending::Redirect { url, cookies } => {
+        let load = PageLoad::new(self.fetcher.clone(), response, self.render.clone());
+        let (url, html) = match load.with_deadline(browser.render(load.clone())).await? {
+            RenderOutcome::Page { url, html } => (url, html),
+            RenderOutcome::Redirect { url, cookies } => {
                 cookies.iter().for_each(|cookie| network.jar.add_cookie_str(cookie, &url));
                 return Ok(Rendered::Redirect(url));
             }
-            Ending::BadSelector => return Err(invalid("waitFor", "expected a CSS selector")),
-            Ending::Missing { advice } => return Err(self.missing(&first, &advice)),
-            Ending::Failed { cause } => {
+            RenderOutcome::BadSelector => {
+                return Err(invalid("waitFor", "expected a CSS selector"));
+            }
+            RenderOutcome::Missing { advice } => return Err(self.no_browser_error(&first, &advice)),
+            RenderOutcome::Failed { cause } => {
                 return Err(Error::new(Code::Browser, format!("Cannot render {first}: {cause}")));
             }
         };
@@ -131,15 +133,15 @@ impl Reader {
         let response = Response { url, status: StatusCode::OK, headers, body: html.into(), moved };
         let (mut document, _) = self.convert(response).await?;
         let is_shell = is_shell(&document);
-        visit.check(is_shell)?;
-        // A few words in a mount point look like a shell, but these are what the scripts wrote.
+        load.check(is_shell)?;
+        // A short rendered page can still look like an empty shell, but its scripts have run.
         document.extraction.interstitial.take_if(|_| is_shell);
         document.validators = None;
         Ok(Rendered::Page(document.into()))
     }
 
-    fn missing(&self, url: &Url, advice: &str) -> Error {
-        match self.render.insists() || self.render.browser.is_some() {
+    fn no_browser_error(&self, url: &Url, advice: &str) -> Error {
+        match self.render.is_forced() || self.render.browser.is_some() {
             true => Error::new(Code::Browser, format!("Cannot render {url}. {advice}")),
             false => Error::new(
                 Code::NeedsJavascript,

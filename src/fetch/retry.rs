@@ -1,4 +1,4 @@
-//! Which failures pass, and how long to wait for that.
+//! Which statuses are transient, and how long to wait before a retry.
 
 use std::time::{Duration, SystemTime};
 
@@ -11,7 +11,7 @@ pub fn is_transient(status: StatusCode) -> bool {
     matches!(status.as_u16(), 408 | 425 | 429 | 500 | 502 | 503 | 504)
 }
 
-/// The wait after so many earlier retries. Jitter keeps requests that failed together apart.
+/// Exponential backoff. Jitter spreads out requests that failed together.
 pub fn backoff(retries: u8) -> Duration {
     let doubled = Duration::from_millis(250) * 2u32.pow(retries.min(6).into());
     doubled.mul_f64(0.75 + fastrand::f64() / 2.0)

@@ -23,14 +23,14 @@ pub struct Robots {
 impl Robots {
     pub fn allows(&self, url: &Url) -> bool {
         let address = &url[..url::Position::AfterQuery];
-        self.rules.as_ref().is_none_or(|rules| rules.allowed(&fold_escapes(address)))
+        self.rules.as_ref().is_none_or(|rules| rules.allowed(&normalize_escapes(address)))
     }
 
     fn parse(body: &[u8], url: &Url, agent: &str) -> Self {
         let text = encoding_rs::UTF_8.decode(body).0;
         let mut lines: Vec<_> = text.split(['\r', '\n']).collect();
         if body.len() == MAX_BYTES {
-            // Half a rule would forbid or allow more than the whole.
+            // The file was cut at the limit, and a partial last rule would match too much.
             lines.pop();
         }
         let clean: Vec<_> = lines.into_iter().filter_map(clean_line).collect();
@@ -58,7 +58,7 @@ impl Fetcher {
     pub async fn obey_robots(&self, url: &Url) -> Result<bool> {
         let robots = self.robots(url).await?;
         if let Some(delay) = robots.crawl_delay {
-            self.network.keep_apart(url, delay);
+            self.network.set_min_gap(url, delay);
         }
         Ok(robots.allows(url))
     }
@@ -100,7 +100,7 @@ fn clean_line(line: &str) -> Option<String> {
         "user-agent" => format!("user-agent: {}", product(value)),
         // The library reads this as `Allow: /`, which would beat `Disallow: /`.
         "disallow" if value.is_empty() => "allow:".into(),
-        "allow" | "disallow" => format!("{key}: {}", fold_escapes(value)),
+        "allow" | "disallow" => format!("{key}: {}", normalize_escapes(value)),
         _ => line.into(),
     };
     // A `$` rule becomes a regular expression, and one that is too large would fail the file.
@@ -112,8 +112,8 @@ fn product(agent: &str) -> &str {
     agent.split(['/', ' ']).next().unwrap_or_default()
 }
 
-/// Gives equal addresses one spelling: needless escapes are decoded, the rest are in upper case.
-fn fold_escapes(text: &str) -> String {
+/// Normalises percent-encoding: unreserved characters are decoded, and other escapes upper-cased.
+fn normalize_escapes(text: &str) -> String {
     let mut parts = text.split('%');
     let mut folded = parts.next().unwrap_or_default().to_owned();
     for part in parts {

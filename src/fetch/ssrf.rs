@@ -12,12 +12,12 @@ use crate::{
 };
 
 /// Where only a proxy can resolve outside names, the local resolver may never answer.
-const PROXIED_LOOKUP: Duration = Duration::from_secs(2);
+const PROXIED_LOOKUP_TIMEOUT: Duration = Duration::from_secs(2);
 
 type Lookup = fn(String) -> BoxFuture<'static, io::Result<Vec<SocketAddr>>>;
 
-/// A resolver that withholds private addresses. The check is on the very addresses that get
-/// dialled, so a name cannot pass as public and then be rebound.
+/// A resolver that filters out private addresses. It checks the addresses that are then connected
+/// to, which defeats DNS rebinding.
 pub struct PublicOnly(Lookup);
 
 impl PublicOnly {
@@ -52,18 +52,19 @@ fn system_lookup(name: String) -> BoxFuture<'static, io::Result<Vec<SocketAddr>>
 }
 
 /// Checks what `PublicOnly` never sees: an IP literal, and a name that a proxy will resolve.
-pub async fn is_plainly_private(url: &Url, proxied: bool) -> bool {
+pub async fn is_private_before_connect(url: &Url, proxied: bool) -> bool {
     match (literal_ip(url), url.domain()) {
         (Some(ip), _) => is_private(ip),
         (None, Some(name)) if proxied => {
-            let found = tokio::time::timeout(PROXIED_LOOKUP, system_lookup(name.into())).await;
+            let found =
+                tokio::time::timeout(PROXIED_LOOKUP_TIMEOUT, system_lookup(name.into())).await;
             matches!(found, Ok(Ok(found)) if found.iter().any(|address| is_private(address.ip())))
         }
         _ => false,
     }
 }
 
-pub fn refusal(url: &Url, user_may_name_it: bool) -> Error {
+pub fn blocked_error(url: &Url, user_may_name_it: bool) -> Error {
     let why = match user_may_name_it {
         true => "and this job began at a public one. To fetch it, name it yourself",
         false => "which this process refuses. Start it with --allow-private to admit them",
@@ -102,7 +103,7 @@ mod tests {
         let cause = client.get(url.clone()).send().await.unwrap_err();
 
         assert_eq!(
-            super::super::failure::Failure::of(&url, &cause).error.code,
+            super::super::failure::FetchFailure::of(&url, &cause).error.code,
             Code::PrivateAddress
         );
         assert!(listener.accept().is_err());

@@ -1,4 +1,4 @@
-//! When the next request to one host may start.
+//! Per-host rate limiting: when the next request may start.
 
 use std::{sync::Mutex, time::Duration};
 
@@ -7,101 +7,102 @@ use tokio::time::{Instant, sleep_until};
 use super::Delay;
 use crate::base::{Error, Result};
 
-const FIRST_GAP: Duration = Duration::from_millis(100);
+const INITIAL_GAP: Duration = Duration::from_millis(100);
 const MAX_GAP: Duration = Duration::from_secs(10);
-/// A host that asks for a longer pause gets it, but its pages fail in place of waiting.
+/// During a longer `Retry-After`, requests fail at once instead of waiting.
 pub const MAX_PAUSE: Duration = Duration::from_secs(120);
-/// A waiting request looks again this often, since answers shorten the gap.
-const RECHECK: Duration = Duration::from_millis(20);
+/// How often a waiting request rechecks the gap, which responses can shorten.
+const RECHECK_INTERVAL: Duration = Duration::from_millis(20);
 /// After so many failed requests in a row the host is down, and retries would only add load.
 const FAILURES_WHEN_DOWN: u32 = 32;
-/// A host that stays down so long is left alone, so that a crawl ends and can be run again.
+/// A host that is down for this long gets no more requests, so that the crawl ends.
 const MAX_OUTAGE: Duration = Duration::from_secs(180);
 
 pub struct Throttle {
     /// The last start. Requests queue on this lock, in order.
-    turn: tokio::sync::Mutex<Option<Instant>>,
-    state: Mutex<State>,
+    last_start: tokio::sync::Mutex<Option<Instant>>,
+    state: Mutex<ThrottleState>,
 }
 
-struct State {
+struct ThrottleState {
     /// `--delay` or Crawl-delay, whichever is longer.
-    least: Duration,
-    /// The gap that `auto` has reached.
-    tuned: Option<Tuned>,
-    /// The gap that refusals have forced. It wears off as answers come.
-    forced: Duration,
-    answers_since_refusal: u32,
-    last_refusal: Option<Instant>,
+    min_gap: Duration,
+    /// The gap that `--delay auto` adapts to the host's latency.
+    adaptive: Option<AdaptiveGap>,
+    /// The extra gap after a 429 or 503. It decays with each response.
+    penalty: Duration,
+    responses_since_penalty: u32,
+    last_penalty: Option<Instant>,
     resume_at: Instant,
-    /// What requests fail with until `resume_at`, when that is too far off to wait for.
-    closed: Option<Error>,
-    last_answer: Option<Instant>,
-    failures_in_a_row: u32,
+    /// The error that requests get until `resume_at`, during a pause longer than `MAX_PAUSE`.
+    pause_error: Option<Error>,
+    last_response: Option<Instant>,
+    consecutive_failures: u32,
 }
 
 impl Throttle {
     pub fn new(delay: Delay) -> Self {
-        let (least, tuned) = match delay {
-            Delay::Auto => (Duration::ZERO, Some(Tuned { gap: FIRST_GAP, latency: None })),
+        let (min_gap, adaptive) = match delay {
+            Delay::Auto => (Duration::ZERO, Some(AdaptiveGap { gap: INITIAL_GAP, latency: None })),
             Delay::Milliseconds(delay) => (Duration::from_millis(delay.into()), None),
         };
-        let state = State {
-            least,
-            tuned,
-            forced: Duration::ZERO,
-            answers_since_refusal: 0,
-            last_refusal: None,
+        let state = ThrottleState {
+            min_gap,
+            adaptive,
+            penalty: Duration::ZERO,
+            responses_since_penalty: 0,
+            last_penalty: None,
             resume_at: Instant::now(),
-            closed: None,
-            last_answer: None,
-            failures_in_a_row: 0,
+            pause_error: None,
+            last_response: None,
+            consecutive_failures: 0,
         };
-        Self { turn: None.into(), state: state.into() }
+        Self { last_start: None.into(), state: state.into() }
     }
 
     /// Waits for this request's turn, and returns the time at which it starts.
     pub async fn start(&self) -> Result<Instant> {
-        let mut last = self.turn.lock().await;
+        let mut last = self.last_start.lock().await;
         loop {
             let due = self.state.lock().unwrap().due(*last)?;
             let now = Instant::now();
             if due <= now {
                 return Ok(*last.insert(now));
             }
-            sleep_until(due.min(now + RECHECK)).await;
+            sleep_until(due.min(now + RECHECK_INTERVAL)).await;
         }
     }
 
     /// Whether some request is waiting for its turn.
     pub fn has_queue(&self) -> bool {
-        self.turn.try_lock().is_err()
+        self.last_start.try_lock().is_err()
     }
 
-    pub fn keep_at_least(&self, gap: Duration) {
+    pub fn set_min_gap(&self, gap: Duration) {
         let mut state = self.state.lock().unwrap();
-        state.least = state.least.max(gap);
+        state.min_gap = state.min_gap.max(gap);
     }
 
     pub fn answered(&self, latency: Duration) {
         let mut state = self.state.lock().unwrap();
-        state.last_answer = Some(Instant::now());
-        state.failures_in_a_row = 0;
-        state.answers_since_refusal += 1;
-        // Slow at first, so that a real limit is met again only every fifty requests or so.
-        let easing = (f64::from(state.answers_since_refusal) * 0.0002).min(0.2);
-        state.forced = state.forced.mul_f64(1.0 - easing);
-        if let Some(tuned) = &mut state.tuned {
-            tuned.observe(latency);
+        state.last_response = Some(Instant::now());
+        state.consecutive_failures = 0;
+        state.responses_since_penalty += 1;
+        // The decay starts slowly, so that a real rate limit is hit only about every fifty
+        // requests.
+        let decay = (f64::from(state.responses_since_penalty) * 0.0002).min(0.2);
+        state.penalty = state.penalty.mul_f64(1.0 - decay);
+        if let Some(adaptive) = &mut state.adaptive {
+            adaptive.observe(latency);
         }
     }
 
-    /// Returns whether the request before this one was answered.
+    /// Records a failure. Returns whether it is the first since a response.
     pub fn failed(&self, error: &Error) -> bool {
         let (failures, outage) = {
             let mut state = self.state.lock().unwrap();
-            state.failures_in_a_row += 1;
-            (state.failures_in_a_row, state.last_answer.map(|last| last.elapsed()))
+            state.consecutive_failures += 1;
+            (state.consecutive_failures, state.last_response.map(|last| last.elapsed()))
         };
         if failures >= FAILURES_WHEN_DOWN && outage.is_some_and(|outage| outage > MAX_OUTAGE) {
             let message = format!("Not asked for, since its host is down. The last error: {error}");
@@ -110,13 +111,13 @@ impl Throttle {
         failures == 1
     }
 
-    /// Widens the gap after a 429 or 503. Requests that were already out count as one refusal.
+    /// Widens the gap after a 429 or 503. Requests that were in flight together count once.
     pub fn slow_down(&self, started: Instant) {
         let mut state = self.state.lock().unwrap();
-        if state.last_refusal.is_none_or(|last| started > last) {
-            state.forced = state.gap().mul_f64(1.4).clamp(FIRST_GAP, MAX_GAP);
-            state.answers_since_refusal = 0;
-            state.last_refusal = Some(Instant::now());
+        if state.last_penalty.is_none_or(|last| started > last) {
+            state.penalty = state.gap().mul_f64(1.4).clamp(INITIAL_GAP, MAX_GAP);
+            state.responses_since_penalty = 0;
+            state.last_penalty = Some(Instant::now());
         }
     }
 
@@ -126,29 +127,29 @@ impl Throttle {
         let until = Instant::now() + pause.min(Duration::from_secs(86_400));
         if until > state.resume_at {
             state.resume_at = until;
-            state.closed = (pause > MAX_PAUSE).then(error);
+            state.pause_error = (pause > MAX_PAUSE).then(error);
         }
     }
 
     pub fn has_answered(&self) -> bool {
-        self.state.lock().unwrap().last_answer.is_some()
+        self.state.lock().unwrap().last_response.is_some()
     }
 
     pub fn is_down(&self) -> bool {
-        self.state.lock().unwrap().failures_in_a_row >= FAILURES_WHEN_DOWN
+        self.state.lock().unwrap().consecutive_failures >= FAILURES_WHEN_DOWN
     }
 }
 
-impl State {
+impl ThrottleState {
     fn gap(&self) -> Duration {
-        let tuned = self.tuned.as_ref().map_or(Duration::ZERO, |tuned| tuned.gap);
+        let adaptive = self.adaptive.as_ref().map_or(Duration::ZERO, |adaptive| adaptive.gap);
         // The timer rounds up to a millisecond, which would cap a quick host at 500 requests a second.
-        let adaptive = Some(tuned.max(self.forced)).filter(|gap| gap.as_millis() >= 2);
-        self.least.max(adaptive.unwrap_or_default())
+        let dynamic = Some(adaptive.max(self.penalty)).filter(|gap| gap.as_millis() >= 2);
+        self.min_gap.max(dynamic.unwrap_or_default())
     }
 
     fn due(&self, last_start: Option<Instant>) -> Result<Instant> {
-        match &self.closed {
+        match &self.pause_error {
             Some(error) if Instant::now() < self.resume_at => Err(error.clone()),
             _ => {
                 Ok(last_start.map_or(self.resume_at, |last| self.resume_at.max(last + self.gap())))
@@ -157,7 +158,7 @@ impl State {
     }
 }
 
-struct Tuned {
+struct AdaptiveGap {
     gap: Duration,
     latency: Option<Latency>,
 }
@@ -165,23 +166,23 @@ struct Tuned {
 #[derive(Clone, Copy)]
 struct Latency {
     recent: Duration,
-    /// What the host does when it is not strained. It creeps up, in case its pages just got slower.
-    usual: Duration,
+    /// The latency without load. It drifts up slowly, in case the host's pages have become slower.
+    baseline: Duration,
 }
 
-impl Tuned {
+impl AdaptiveGap {
     fn observe(&mut self, sample: Duration) {
         let blend = |old: Duration, share: f64| old.mul_f64(1.0 - share) + sample.mul_f64(share);
-        let Latency { recent, usual } =
-            self.latency.unwrap_or(Latency { recent: sample, usual: sample });
+        let Latency { recent, baseline } =
+            self.latency.unwrap_or(Latency { recent: sample, baseline: sample });
         let recent = blend(recent, 0.25);
-        let usual = blend(usual, 0.01).min(recent);
-        self.latency = Some(Latency { recent, usual });
-        let is_strained = recent.min(sample) > usual * 2 + Duration::from_millis(50);
-        self.gap = match is_strained {
+        let baseline = blend(baseline, 0.01).min(recent);
+        self.latency = Some(Latency { recent, baseline });
+        let is_overloaded = recent.min(sample) > baseline * 2 + Duration::from_millis(50);
+        self.gap = match is_overloaded {
             // A gap as long as the latency is one request at a time, which is as low as load goes.
             true => self.gap.mul_f64(1.3).clamp(recent / 4, recent).min(MAX_GAP),
-            // Answers that come well within the gap would show a refusal before the next request.
+            // Speed up faster here: a 429 would arrive before the next request starts.
             false if recent < self.gap / 4 => self.gap.mul_f64(0.7),
             false => self.gap.mul_f64(0.85),
         };
@@ -200,18 +201,18 @@ mod tests {
     #[test]
     fn auto_speeds_up_on_a_steady_host_and_backs_off_when_it_slows() {
         let throttle = Throttle::new(Delay::Auto);
-        assert_eq!(gap_after(&throttle, 0, 0), FIRST_GAP);
+        assert_eq!(gap_after(&throttle, 0, 0), INITIAL_GAP);
         assert_eq!(gap_after(&throttle, 30, 100), Duration::ZERO);
         assert!(gap_after(&throttle, 10, 800) > Duration::from_millis(400));
         assert_eq!(gap_after(&throttle, 60, 100), Duration::ZERO);
     }
 
     #[test]
-    fn a_refusal_wears_off_but_never_below_the_delay() {
+    fn a_penalty_decays_but_never_below_the_delay() {
         let throttle = Throttle::new(Delay::Milliseconds(20));
         let started = Instant::now();
         (0..8).for_each(|_| throttle.slow_down(started));
-        assert_eq!(gap_after(&throttle, 0, 0), FIRST_GAP);
+        assert_eq!(gap_after(&throttle, 0, 0), INITIAL_GAP);
         assert_eq!(gap_after(&throttle, 200, 5), Duration::from_millis(20));
     }
 
@@ -225,7 +226,7 @@ mod tests {
         }
         assert!(throttle.start().await.is_ok());
 
-        throttle.state.lock().unwrap().last_answer = Some(Instant::now() - MAX_OUTAGE * 2);
+        throttle.state.lock().unwrap().last_response = Some(Instant::now() - MAX_OUTAGE * 2);
         throttle.failed(&timeout);
 
         assert_eq!(throttle.start().await.unwrap_err().code, timeout.code);

@@ -1,4 +1,4 @@
-//! Replies that have been paid for, under a digest of the model, the prompt and the content.
+//! The cache of model replies, keyed by a digest of the model, the prompt and the content.
 
 use std::{
     path::Path,
@@ -17,21 +17,21 @@ const MIGRATIONS: &[&str] = &["
       times    INTEGER NOT NULL  -- how often the question has been answered
     )"];
 
-pub type Key = [u8; 32];
+pub type RequestDigest = [u8; 32];
 
-pub struct Cache(Arc<Mutex<Connection>>);
+pub struct ReplyCache(Arc<Mutex<Connection>>);
 
-impl Cache {
+impl ReplyCache {
     pub fn open(path: &Path) -> Result<Self> {
         Ok(Self(Arc::new(database::open(path, MIGRATIONS)?.into())))
     }
 
-    pub fn key(request: &serde_json::Value) -> Key {
+    pub fn key(request: &serde_json::Value) -> RequestDigest {
         Sha256::digest(request.to_string()).into()
     }
 
     /// The latest reply, and how many there have been.
-    pub async fn get(&self, key: Key) -> Result<Option<(String, u32)>> {
+    pub async fn get(&self, key: RequestDigest) -> Result<Option<(String, u32)>> {
         let connection = self.0.clone();
         blocking(move || {
             let connection = connection.lock().unwrap();
@@ -42,7 +42,7 @@ impl Cache {
         .await
     }
 
-    pub async fn put(&self, key: Key, reply: String) -> Result<()> {
+    pub async fn put(&self, key: RequestDigest, reply: String) -> Result<()> {
         const PUT: &str = "INSERT INTO replies VALUES (?1, ?2, 1)
             ON CONFLICT (question) DO UPDATE SET reply = ?2, times = times + 1";
         let connection = self.0.clone();

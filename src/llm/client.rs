@@ -1,4 +1,4 @@
-//! One call to a chat-completions API: its format, its retries, and what a refusal means.
+//! One call to a chat-completions API: its response format, its retries and its errors.
 
 use std::{
     sync::{
@@ -12,23 +12,23 @@ use reqwest::{StatusCode, header::HeaderMap};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::{ModelOptions, endpoint::Endpoint, question::Question};
+use super::{ModelOptions, endpoint::Endpoint, prompt::Prompt};
 use crate::{
     base::{Code, Error, Result},
     fetch::{Network, retry},
 };
 
-/// From the strictest down. The last sends no `response_format`.
+/// The response formats to try, strictest first. The last sends no `response_format`.
 const FORMATS: [&str; 3] = ["json_schema", "json_object", "text"];
 const RETRIES: u8 = 3;
 /// A rate limit, or a model that is still loading, takes longer to pass.
 const RETRIES_WHEN_BUSY: u8 = 5;
-/// A server that says how long to wait is at work, and deserves more patience.
-const RETRIES_AS_ASKED: u8 = 10;
+/// A server that sends `Retry-After` is healthy, so it gets more retries.
+const RETRIES_WITH_RETRY_AFTER: u8 = 10;
 const MAX_WAIT: Duration = Duration::from_secs(300);
-const LARGEST_REPLY: usize = 4 << 20;
-/// What servers say when the fault is this page's, and not the settings'.
-const ABOUT_THE_PAGE: [&str; 6] =
+const MAX_REPLY_BYTES: usize = 4 << 20;
+/// Phrases in an error that blame the page, not the settings.
+const PAGE_ERROR_PHRASES: [&str; 6] =
     ["context", "too long", "too large", "too many tokens", "content_filter", "content management"];
 
 pub struct Client {
@@ -49,7 +49,7 @@ pub struct Completion {
     pub completion_tokens: u64,
 }
 
-pub enum Failure {
+pub enum CallFailure {
     /// The key, the model or the address is wrong, so no call can succeed.
     Settings(Error),
     /// The server is down or overloaded.
@@ -58,7 +58,7 @@ pub enum Failure {
     Page(String),
 }
 
-struct Answer {
+struct ApiResponse {
     status: StatusCode,
     headers: HeaderMap,
     body: Vec<u8>,
@@ -76,75 +76,77 @@ impl Client {
         })
     }
 
-    /// All that shapes the reply, less the format.
-    pub fn request(&self, question: &Question) -> Value {
+    /// The request body without `response_format`. It is also the cache key.
+    pub fn request(&self, prompt: &Prompt) -> Value {
         let mut request = json!({
             "model": self.endpoint.model,
             "messages": [
-                { "role": "system", "content": question.instructions },
-                { "role": "user", "content": question.text },
+                { "role": "system", "content": prompt.instructions },
+                { "role": "user", "content": prompt.text },
             ],
         });
         if let Some(temperature) = self.options.temperature {
             request["temperature"] = temperature.into();
         }
         if let Some(cap) = self.options.llm_max_tokens {
-            request[self.endpoint.name_of_token_cap()] = cap.get().into();
+            request[self.endpoint.max_tokens_field()] = cap.get().into();
         }
         request
     }
 
-    pub async fn complete(&self, question: &Question) -> Result<Completion, Failure> {
+    pub async fn complete(&self, prompt: &Prompt) -> Result<Completion, CallFailure> {
         let mut format = self.format.load(Relaxed);
         loop {
-            let mut request = self.request(question);
+            let mut request = self.request(prompt);
             match FORMATS[format] {
                 "text" => {}
                 kind @ "json_object" => request["response_format"] = json!({ "type": kind }),
                 kind => {
                     let schema =
-                        json!({ "name": "page", "strict": true, "schema": question.schema() });
+                        json!({ "name": "page", "strict": true, "schema": prompt.schema() });
                     request["response_format"] = json!({ "type": kind, kind: schema });
                 }
             }
-            let answer = self.send_patiently(&request).await?;
-            if answer.status.is_success() {
+            let response = self.send_with_retries(&request).await?;
+            if response.status.is_success() {
                 // Only a success shows that the format was to blame for an earlier 400.
                 self.format.fetch_max(format, Relaxed);
-                return self.read(&answer);
+                return self.read(&response);
             }
             format += 1;
-            if !matches!(answer.status.as_u16(), 400 | 422) || format == FORMATS.len() {
-                return Err(self.explain(&answer));
+            if !matches!(response.status.as_u16(), 400 | 422) || format == FORMATS.len() {
+                return Err(self.explain(&response));
             }
         }
     }
 
-    async fn send_patiently(&self, request: &Value) -> Result<Answer, Failure> {
+    async fn send_with_retries(&self, request: &Value) -> Result<ApiResponse, CallFailure> {
         let mut retries = 0;
         loop {
-            while let Some(moment) = self.held_until() {
+            while let Some(moment) = self.paused_until() {
                 sleep_until(moment).await;
             }
             match self.send(request).await {
-                Ok(answer) if retry::is_transient(answer.status) && !answer.is_out_of_credit() => {
-                    let is_busy = matches!(answer.status.as_u16(), 429 | 503);
-                    let most = if is_busy { RETRIES_WHEN_BUSY } else { RETRIES };
-                    match answer.wait_asked_for() {
-                        Some(wait) if wait <= MAX_WAIT && retries < RETRIES_AS_ASKED => {
+                Ok(response)
+                    if retry::is_transient(response.status) && !response.is_out_of_credit() =>
+                {
+                    let is_busy = matches!(response.status.as_u16(), 429 | 503);
+                    let max_retries = if is_busy { RETRIES_WHEN_BUSY } else { RETRIES };
+                    match response.retry_after() {
+                        Some(wait) if wait <= MAX_WAIT && retries < RETRIES_WITH_RETRY_AFTER => {
                             let mut not_before = self.not_before.lock().unwrap();
                             *not_before = (Instant::now() + wait).max(*not_before);
                         }
-                        None if retries < most => sleep(retry::backoff(retries)).await,
-                        _ => return Ok(answer),
+                        None if retries < max_retries => sleep(retry::backoff(retries)).await,
+                        _ => return Ok(response),
                     }
                 }
-                Ok(answer) => return Ok(answer),
+                Ok(response) => return Ok(response),
                 // The model may still be at work on a call that timed out, and charge for it.
                 Err(cause) if cause.is_timeout() => {
                     let seconds = self.options.llm_timeout.0;
                     let what = format!("timed out after {seconds} s. Try a longer --llm-timeout");
-                    return Err(Failure::Outage(self.sentence(&what)));
+                    return Err(CallFailure::Outage(self.describe_error(&what)));
                 }
                 Err(_) if retries < RETRIES => sleep(retry::backoff(retries)).await,
                 Err(cause) => {
@@ -156,34 +158,34 @@ impl Client {
                     let what = format!(
                         "cannot be reached ({cause}). Check --base-url, and that the server is up"
                     );
-                    return Err(Failure::Outage(self.sentence(&what)));
+                    return Err(CallFailure::Outage(self.describe_error(&what)));
                 }
             }
             retries += 1;
         }
     }
 
-    fn held_until(&self) -> Option<Instant> {
+    fn paused_until(&self) -> Option<Instant> {
         Some(*self.not_before.lock().unwrap()).filter(|&moment| moment > Instant::now())
     }
 
-    async fn send(&self, request: &Value) -> reqwest::Result<Answer> {
+    async fn send(&self, request: &Value) -> reqwest::Result<ApiResponse> {
         let post = self.http.post(self.endpoint.url.clone()).headers(self.endpoint.headers.clone());
-        let mut response =
+        let mut incoming =
             post.timeout(self.options.llm_timeout.duration()).json(request).send().await?;
         let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await?.filter(|_| body.len() < LARGEST_REPLY) {
+        while let Some(chunk) = incoming.chunk().await?.filter(|_| body.len() < MAX_REPLY_BYTES) {
             body.extend_from_slice(&chunk);
         }
-        Ok(Answer { status: response.status(), headers: response.headers().clone(), body })
+        Ok(ApiResponse { status: incoming.status(), headers: incoming.headers().clone(), body })
     }
 
-    fn read(&self, answer: &Answer) -> Result<Completion, Failure> {
-        let reply: Value = serde_json::from_slice(&answer.body).unwrap_or_default();
+    fn read(&self, response: &ApiResponse) -> Result<Completion, CallFailure> {
+        let reply: Value = serde_json::from_slice(&response.body).unwrap_or_default();
         let choice = &reply["choices"][0];
         if !choice.is_object() {
             let what = "gave no chat completion. Check --base-url, which usually ends in /v1";
-            return Err(Failure::Outage(self.sentence(what)));
+            return Err(CallFailure::Outage(self.describe_error(what)));
         }
         self.has_answered.store(true, Relaxed);
         let tokens = |name| reply["usage"][name].as_u64().unwrap_or_default();
@@ -198,53 +200,57 @@ impl Client {
         })
     }
 
-    fn explain(&self, answer: &Answer) -> Failure {
-        let status = answer.status.as_u16();
-        let complaint: String =
-            self.endpoint.redact(&answer.complaint()).chars().take(300).collect();
-        let said = if complaint.is_empty() { complaint } else { format!(" ({complaint})") };
-        let sentence = |advice| self.sentence(&format!("answered HTTP {status}{said}. {advice}"));
+    fn explain(&self, response: &ApiResponse) -> CallFailure {
+        let status = response.status.as_u16();
+        let error_message: String =
+            self.endpoint.redact(&response.error_message()).chars().take(300).collect();
+        let detail =
+            if error_message.is_empty() { error_message } else { format!(" ({error_message})") };
+        let describe_error =
+            |advice| self.describe_error(&format!("answered HTTP {status}{detail}. {advice}"));
         let settings = |advice| {
-            Failure::Settings(Error {
+            CallFailure::Settings(Error {
                 status: Some(status),
-                ..Error::new(Code::Model, sentence(advice))
+                ..Error::new(Code::Model, describe_error(advice))
             })
         };
-        let body = String::from_utf8_lossy(&answer.body).to_lowercase();
-        let is_about_the_page = ABOUT_THE_PAGE.iter().any(|words| body.contains(words));
+        let body = String::from_utf8_lossy(&response.body).to_lowercase();
+        let is_about_the_page = PAGE_ERROR_PHRASES.iter().any(|words| body.contains(words));
         match status {
-            _ if answer.is_out_of_credit() => settings("Check the account's credit"),
+            _ if response.is_out_of_credit() => settings("Check the account's credit"),
             401 => settings("Check --api-key"),
-            408 | 425 | 429 | 500.. => Failure::Outage(sentence("Try again later")),
-            400 | 413 | 422 if is_about_the_page || status == 413 => {
-                Failure::Page(sentence("If the page is too long, lower --llm-piece-tokens"))
+            408 | 425 | 429 | 500.. => CallFailure::Outage(describe_error("Try again later")),
+            400 | 413 | 422 if is_about_the_page || status == 413 => CallFailure::Page(
+                describe_error("If the page is too long, lower --llm-piece-tokens"),
+            ),
+            _ if self.has_answered.load(Relaxed) => {
+                CallFailure::Page(describe_error("Try again later"))
             }
-            _ if self.has_answered.load(Relaxed) => Failure::Page(sentence("Try again later")),
             403 => settings("Check --api-key, and that it may use this model"),
             _ => settings("Check --model and --base-url"),
         }
     }
 
-    fn sentence(&self, what: &str) -> String {
-        format!("The model {} at {} {what}.", self.endpoint.model, self.endpoint.shown())
+    fn describe_error(&self, what: &str) -> String {
+        format!("The model {} at {} {what}.", self.endpoint.model, self.endpoint.display_url())
     }
 }
 
-impl Answer {
+impl ApiResponse {
     /// OpenAI and Azure give milliseconds too, in a header of their own.
-    fn wait_asked_for(&self) -> Option<Duration> {
+    fn retry_after(&self) -> Option<Duration> {
         let exact =
             self.headers.get("retry-after-ms").and_then(|value| value.to_str().ok()?.parse().ok());
         exact.map(Duration::from_millis).or_else(|| retry::after(&self.headers))
     }
 
-    /// OpenAI says so with a 429, though no wait will help.
+    /// OpenAI reports exhausted credit as a 429, which no retry fixes.
     fn is_out_of_credit(&self) -> bool {
         self.status == StatusCode::PAYMENT_REQUIRED
             || memchr::memmem::find(&self.body, b"insufficient_quota").is_some()
     }
 
-    fn complaint(&self) -> String {
+    fn error_message(&self) -> String {
         let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
         let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]];
         let text = places.into_iter().find_map(Value::as_str).unwrap_or_default();

@@ -1,19 +1,19 @@
-//! A title, a description and tags for a page, and the clutter that is left in it.
+//! A title, a description and tags for a page, and the boilerplate that is left in it.
 //!
-//! The model writes none of the page. It can only name blocks to drop, and only those that look
-//! like clutter are given a number to be named by.
+//! The model writes none of the page. It can only drop blocks by number, and only blocks that look
+//! like boilerplate are numbered.
 
 use std::{collections::HashSet, sync::Arc};
 
 use serde::Deserialize;
 
 use super::{
-    Cache, Distiller, Passage, Piece,
-    clutter::droppable,
+    Distiller, Passage, Piece, ReplyCache,
+    boilerplate::droppable,
     passages,
-    question::{self, Field, Flaw, Question},
-    usage::Miss,
-    wording::{DROPPED, is_about, label, stems},
+    prompt::{self, Field, Prompt, Rejection},
+    usage::Fallback,
+    wording::{DROPPED, check_label, is_about, stems},
 };
 use crate::{
     base::{Result, compute},
@@ -38,11 +38,11 @@ const FIELDS: [(&str, Field); 4] = [
     ("drop", Field::Numbers),
 ];
 
-/// How much the model sees of a block that it cannot drop: in the first piece, and in later ones.
-const GLIMPSE: [usize; 2] = [400, 80];
+/// The characters shown of a block that cannot be dropped: in the first piece, and in later ones.
+const PREVIEW_CHARS: [usize; 2] = [400, 80];
 const MAX_TAGS: usize = 8;
 
-/// What a model made of a page.
+/// A model's labels for a page.
 #[derive(Debug, Default)]
 pub struct Description {
     pub title: String,
@@ -53,24 +53,24 @@ pub struct Description {
 }
 
 impl Distiller {
-    /// Changes with the model, its settings or the prompt, and so tells whether a `Description`
-    /// that was kept elsewhere is still what this one would give.
-    pub fn recipe(&self) -> String {
-        let question = Question {
+    /// A digest of the model, its settings and the prompt. A stored `Description` is stale once it
+    /// changes.
+    pub fn settings_digest(&self) -> String {
+        let prompt = Prompt {
             instructions: [ROLE, LABELS, DROP].concat(),
             text: String::new(),
             fields: &FIELDS,
         };
-        hex::encode(&Cache::key(&self.client.request(&question))[..8])
+        hex::encode(&ReplyCache::key(&self.client.request(&prompt))[..8])
     }
 
     pub async fn describe(&self, markdown: String) -> Result<Option<Description>> {
         let budget = self.piece_tokens;
-        let (parts, size) = compute(move || Ok(split(markdown.into(), budget))).await?;
-        let Some(answers) = self.ask_all(&parts).await? else { return Ok(None) };
+        let (pieces, size) = compute(move || Ok(split(markdown.into(), budget))).await?;
+        let Some(answers) = self.ask_all(&pieces).await? else { return Ok(None) };
         let dropped: usize = answers.iter().map(|(_, dropped)| dropped).sum();
-        if dropped > allowance(size) {
-            self.count(Miss::Discarded(DROPPED));
+        if dropped > max_dropped_bytes(size) {
+            self.count(Fallback::Discarded(DROPPED));
             return Ok(None);
         }
         Ok(answers.into_iter().map(|(description, _)| description).reduce(|mut first, later| {
@@ -80,66 +80,66 @@ impl Distiller {
     }
 }
 
-/// How much of a page with so much text may be called clutter.
-fn allowance(size: usize) -> usize {
+/// The most bytes that may be dropped from a page with `size` bytes of text.
+fn max_dropped_bytes(size: usize) -> usize {
     (size / 3).min(600.max(size / 20))
 }
 
-struct Part {
-    question: Question,
+struct DescribePiece {
+    prompt: Prompt,
     is_first: bool,
     /// The digest and size of each numbered block, from number 1.
     numbered: Vec<(String, usize)>,
     page: Arc<str>,
-    allowance: usize,
+    max_dropped_bytes: usize,
 }
 
-/// The questions about a page, and the size of its text.
-fn split(page: Arc<str>, budget: usize) -> (Vec<Part>, usize) {
+/// The pieces to send for a page, and the size of its text.
+fn split(page: Arc<str>, budget: usize) -> (Vec<DescribePiece>, usize) {
     let passages = passages(&page);
     let size = passages.iter().map(|passage| passage.text.len()).sum();
     let open = |is_first| {
         let (labels, fields) = if is_first { (LABELS, &FIELDS[..]) } else { ("", &FIELDS[3..]) };
-        let question =
-            Question { instructions: [ROLE, labels, DROP].concat(), text: String::new(), fields };
-        Part {
-            question,
+        let prompt =
+            Prompt { instructions: [ROLE, labels, DROP].concat(), text: String::new(), fields };
+        DescribePiece {
+            prompt,
             is_first,
             numbered: Vec::new(),
             page: page.clone(),
-            allowance: allowance(size),
+            max_dropped_bytes: max_dropped_bytes(size),
         }
     };
-    let (mut parts, mut part, mut tokens) = (Vec::new(), open(true), 0);
+    let (mut pieces, mut piece, mut tokens) = (Vec::new(), open(true), 0);
     for (passage, may_drop) in passages.iter().zip(droppable(&passages, &page)) {
         let line = match may_drop {
             true => passage.text.clone(),
-            false => glimpse(passage, GLIMPSE[usize::from(!part.is_first)]),
+            false => preview(passage, PREVIEW_CHARS[usize::from(!piece.is_first)]),
         };
         let cost = estimate_tokens(&line) + 4;
         if tokens > 0 && tokens + cost > budget {
-            parts.push(std::mem::replace(&mut part, open(false)));
+            pieces.push(std::mem::replace(&mut piece, open(false)));
             tokens = 0;
         }
         tokens += cost;
         if may_drop {
-            part.numbered.push((passage.digest(&page), passage.text.len()));
-            part.question.text += &format!("[{}] ", part.numbered.len());
+            piece.numbered.push((passage.digest(&page), passage.text.len()));
+            piece.prompt.text += &format!("[{}] ", piece.numbered.len());
         }
-        part.question.text += &(line + "\n");
+        piece.prompt.text += &(line + "\n");
     }
-    parts.push(part);
-    parts.retain(|part| part.is_first || !part.numbered.is_empty());
+    pieces.push(piece);
+    pieces.retain(|piece| piece.is_first || !piece.numbered.is_empty());
     // Asked for numbers where there are none, a weak model makes some up.
-    if let Part { question, numbered, .. } = &mut parts[0]
+    if let DescribePiece { prompt, numbered, .. } = &mut pieces[0]
         && numbered.is_empty()
     {
-        (question.instructions, question.fields) = ([ROLE, LABELS].concat(), &FIELDS[..3]);
+        (prompt.instructions, prompt.fields) = ([ROLE, LABELS].concat(), &FIELDS[..3]);
     }
-    (parts, size)
+    (pieces, size)
 }
 
-fn glimpse(passage: &Passage, length: usize) -> String {
+fn preview(passage: &Passage, length: usize) -> String {
     let (opening, length) = match passage.kind {
         BlockKind::Heading => ("# ", length),
         BlockKind::Code => ("(code) ", length / 4),
@@ -155,47 +155,47 @@ fn glimpse(passage: &Passage, length: usize) -> String {
 }
 
 #[derive(Deserialize)]
-struct Labels {
+struct LabelsReply {
     title: String,
     description: String,
     tags: Vec<String>,
 }
 
 #[derive(Deserialize)]
-struct Drops {
+struct DropReply {
     #[serde(default)]
     drop: std::collections::BTreeSet<usize>,
 }
 
-impl Piece for Part {
-    /// With the size of the text that it drops.
-    type Answer = (Description, usize);
+impl Piece for DescribePiece {
+    /// The description, and the bytes of text that it drops.
+    type Checked = (Description, usize);
 
-    fn question(&self) -> &Question {
-        &self.question
+    fn prompt(&self) -> &Prompt {
+        &self.prompt
     }
 
-    fn check(&self, reply: &str) -> Result<Self::Answer, Flaw> {
+    fn check(&self, reply: &str) -> Result<Self::Checked, Rejection> {
         let (mut answer, mut dropped) = (Description::default(), 0);
-        for number in question::parse::<Drops>(reply)?.drop {
+        for number in prompt::parse::<DropReply>(reply)?.drop {
             let named = number.checked_sub(1).and_then(|at| self.numbered.get(at));
             let (digest, size) = named.ok_or("named a block that may not be dropped")?;
             answer.clutter.push(digest.clone());
             dropped += size;
         }
-        if dropped > self.allowance {
+        if dropped > self.max_dropped_bytes {
             return Err(DROPPED);
         }
         if self.is_first {
-            let Labels { title, description, tags } = question::parse(reply)?;
-            answer.title = label(&title, 200, &self.page)?;
-            answer.description = label(&description, 500, &self.page)?;
+            let LabelsReply { title, description, tags } = prompt::parse(reply)?;
+            answer.title = check_label(&title, 200, &self.page)?;
+            answer.description = check_label(&description, 500, &self.page)?;
             let words = stems(&self.page);
             if !is_about(&answer.title, &words) || !is_about(&answer.description, &words) {
                 return Err("gave a title or description that is not about the page");
             }
             let mut seen = HashSet::new();
-            let tags = tags.iter().filter_map(|tag| label(tag, 50, &self.page).ok());
+            let tags = tags.iter().filter_map(|tag| check_label(tag, 50, &self.page).ok());
             let tags = tags.map(|tag| tag.to_lowercase()).filter(|tag| seen.insert(tag.clone()));
             answer.tags = tags.take(MAX_TAGS).collect();
         }
@@ -205,21 +205,21 @@ impl Piece for Part {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::find_clutter, *};
+    use super::{super::find_boilerplate, *};
 
     #[test]
     fn a_reply_may_name_only_numbered_blocks_and_not_too_much() {
         let page = "# Queues\n\n[Home](/) [Manuals](/d) [Everything else](/e)\n\n\
             Queues hold each job until a worker is free to take it, in order.\n\nShare this page\n";
-        let (parts, _) = split(page.into(), 1500);
+        let (pieces, _) = split(page.into(), 1500);
         let check = |drop| {
-            parts[0].check(&format!(
+            pieces[0].check(&format!(
                 r#"{{"title":"T","description":"D","tags":["A","a"],"drop":{drop}}}"#
             ))
         };
 
         let (answer, _) = check("[2, 2]").unwrap();
-        assert_eq!(&page[find_clutter(page, &answer.clutter)[0].clone()], "Share this page");
+        assert_eq!(&page[find_boilerplate(page, &answer.clutter)[0].clone()], "Share this page");
         assert_eq!(answer.tags, ["a"]);
         assert_eq!(check("[1, 2]").unwrap_err(), DROPPED);
         for drop in ["[0]", "[3]", "[-1]", "\"all\""] {

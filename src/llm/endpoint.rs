@@ -15,7 +15,7 @@ const CHAT: [&str; 2] = ["chat", "completions"];
 pub struct Endpoint {
     pub provider: Provider,
     pub model: String,
-    /// The address of chat completions. Its login or query may be secret, so show `shown`.
+    /// The address of chat completions. Its login or query may be secret, so print `display_url`.
     pub url: Url,
     pub headers: HeaderMap,
     key: Option<String>,
@@ -80,17 +80,17 @@ impl Endpoint {
         Ok(Some(Self { provider, model, url, headers: header.into_iter().collect(), key }))
     }
 
-    pub fn shown(&self) -> String {
+    pub fn display_url(&self) -> String {
         format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
     }
 
-    /// Some servers repeat the key in their complaint about it.
+    /// Hides the key, which some servers echo in their error message.
     pub fn redact(&self, text: &str) -> String {
         self.key.as_ref().map_or(text.into(), |key| text.replace(key, "[key]"))
     }
 
     /// OpenAI's reasoning models refuse the older name, and Ollama ignores the newer.
-    pub fn name_of_token_cap(&self) -> &'static str {
+    pub fn max_tokens_field(&self) -> &'static str {
         match self.provider == Provider::Azure || self.url.as_str().starts_with(OPENAI) {
             true => "max_completion_tokens",
             false => "max_tokens",
@@ -166,7 +166,7 @@ mod tests {
         assert!(resolve(&[("OPENAI_API_KEY", "k"), ("OPENAI_MODEL", " ")]).unwrap().is_none());
         let endpoint = resolve(&[("OPENAI_API_KEY", "k"), ("OPENAI_MODEL", "m")]).unwrap().unwrap();
         assert_eq!(endpoint.url.as_str(), "https://api.openai.com/v1/chat/completions");
-        assert_eq!(endpoint.name_of_token_cap(), "max_completion_tokens");
+        assert_eq!(endpoint.max_tokens_field(), "max_completion_tokens");
         assert!(resolve(&[("OPENAI_MODEL", "m")]).is_err());
     }
 

@@ -1,17 +1,17 @@
-//! Having a model work on pages, in such a way that it cannot damage them.
+//! Running a language model over pages, with checks so that it cannot damage them.
 //!
 //! There are two tasks, `Distiller::describe` and `Distiller::rewrite`. Each splits a page into
-//! questions and checks every reply. A page whose reply fails gives `None`, and its caller keeps
+//! prompts and checks every reply. A page whose reply fails gives `None`, and its caller keeps
 //! the local extraction. Only wrong settings, or a broken cache, give an error.
 
+mod boilerplate;
 mod cache;
 mod client;
-mod clutter;
 mod describe;
 mod endpoint;
 mod options;
 mod passage;
-mod question;
+mod prompt;
 mod rewrite;
 mod usage;
 mod wording;
@@ -24,15 +24,8 @@ use std::{
 use futures_util::future::try_join_all;
 use tokio::sync::Semaphore;
 
-use self::{
-    cache::Cache,
-    client::{Client, Failure},
-    endpoint::Endpoint,
-    question::{Flaw, Question},
-    usage::Miss,
-};
 pub use self::{
-    clutter::find_clutter,
+    boilerplate::find_boilerplate,
     describe::Description,
     options::{ModelOptions, Provider},
     passage::{Passage, passages},
@@ -40,41 +33,48 @@ pub use self::{
     usage::Usage,
     wording::one_line,
 };
+use self::{
+    cache::ReplyCache,
+    client::{CallFailure, Client},
+    endpoint::Endpoint,
+    prompt::{Prompt, Rejection},
+    usage::Fallback,
+};
 use crate::{
     base::{Error, Result},
     fetch::Network,
 };
 
-/// A question whose reply was discarded gets one more chance in a later run, and is then let be.
+/// A prompt whose reply was rejected is sent once more in a later run, and then no more.
 const MAX_REPLIES: u32 = 2;
-/// After so many calls in a row have met an outage, the run makes no more.
+/// A circuit breaker: after this many consecutive outages, the run makes no more calls.
 const MAX_OUTAGES: u32 = 5;
 
 /// One run's use of a model. Any number of tasks may call it at once: it bounds the calls itself.
 pub struct Distiller {
     client: Client,
-    cache: Cache,
+    cache: ReplyCache,
     piece_tokens: usize,
     concurrency: usize,
     /// Holds one permit until a call has been answered, so that a wrong key is sent only once.
-    slots: Semaphore,
-    widen: Once,
-    state: Mutex<State>,
+    permits: Semaphore,
+    release_permits: Once,
+    state: Mutex<DistillerState>,
 }
 
 #[derive(Default)]
-struct State {
+struct DistillerState {
     usage: Usage,
-    refusal: Option<Error>,
+    settings_error: Option<Error>,
     outages: u32,
     last_outage: String,
 }
 
-/// A question, and the test that its reply must pass.
+/// A part of a page: its prompt, and the check that the reply must pass.
 trait Piece {
-    type Answer;
-    fn question(&self) -> &Question;
-    fn check(&self, reply: &str) -> Result<Self::Answer, Flaw>;
+    type Checked;
+    fn prompt(&self) -> &Prompt;
+    fn check(&self, reply: &str) -> Result<Self::Checked, Rejection>;
 }
 
 impl Distiller {
@@ -89,12 +89,12 @@ impl Distiller {
         let usage = Usage { model: endpoint.model.clone(), ..Usage::default() };
         Ok(Some(Arc::new(Self {
             client: Client::new(endpoint, options, network)?,
-            cache: Cache::open(cache)?,
+            cache: ReplyCache::open(cache)?,
             piece_tokens: options.llm_piece_tokens.get() as usize,
             concurrency: options.llm_concurrency.get().into(),
-            slots: Semaphore::new(1),
-            widen: Once::new(),
-            state: State { usage, ..State::default() }.into(),
+            permits: Semaphore::new(1),
+            release_permits: Once::new(),
+            state: DistillerState { usage, ..DistillerState::default() }.into(),
         })))
     }
 
@@ -102,7 +102,7 @@ impl Distiller {
         &self.client.endpoint.model
     }
 
-    /// How many pages to have under way to keep the model busy. More would only take memory.
+    /// How many pages to process at once to keep the model busy. More would only take memory.
     pub fn max_in_flight(&self) -> usize {
         self.concurrency * 2
     }
@@ -111,54 +111,55 @@ impl Distiller {
         self.state.lock().unwrap().usage.clone()
     }
 
-    /// The answers for a whole page, or none. The good ones are cached either way.
-    async fn ask_all<P: Piece>(&self, pieces: &[P]) -> Result<Option<Vec<P::Answer>>> {
+    /// The checked replies for all of a page's pieces, or `None` if any fails. Replies are cached
+    /// either way.
+    async fn ask_all<P: Piece>(&self, pieces: &[P]) -> Result<Option<Vec<P::Checked>>> {
         let answers = try_join_all(pieces.iter().map(|piece| self.ask(piece))).await?;
-        let answers: Result<_, Miss> = answers.into_iter().collect();
-        Ok(answers.map_err(|miss| self.count(miss)).ok())
+        let answers: Result<_, Fallback> = answers.into_iter().collect();
+        Ok(answers.map_err(|fallback| self.count(fallback)).ok())
     }
 
-    fn count(&self, miss: Miss) {
-        self.state.lock().unwrap().usage.count(miss);
+    fn count(&self, fallback: Fallback) {
+        self.state.lock().unwrap().usage.count(fallback);
     }
 
-    async fn ask<P: Piece>(&self, piece: &P) -> Result<Result<P::Answer, Miss>> {
-        let key = Cache::key(&self.client.request(piece.question()));
+    async fn ask<P: Piece>(&self, piece: &P) -> Result<Result<P::Checked, Fallback>> {
+        let key = ReplyCache::key(&self.client.request(piece.prompt()));
         if let Some((reply, times)) = self.cache.get(key).await? {
             let answer = piece.check(&reply);
             if answer.is_ok() || times >= MAX_REPLIES {
                 self.state.lock().unwrap().usage.cached += 1;
-                return Ok(answer.map_err(Miss::Discarded));
+                return Ok(answer.map_err(Fallback::Discarded));
             }
         }
         // Held until the reply is in the cache, so that a kill loses only the calls still open.
-        let _slot = self.slots.acquire().await.expect("the semaphore is never closed");
-        let completion = match self.call(piece.question()).await? {
+        let _permit = self.permits.acquire().await.expect("the semaphore is never closed");
+        let completion = match self.call(piece.prompt()).await? {
             Ok(completion) => completion,
-            Err(problem) => return Ok(Err(Miss::Failed(problem))),
+            Err(problem) => return Ok(Err(Fallback::Failed(problem))),
         };
         if completion.is_cut_off {
             self.cache.put(key, String::new()).await?;
-            return Ok(Err(Miss::Discarded("was cut off")));
+            return Ok(Err(Fallback::Discarded("was cut off")));
         }
         let answer = piece.check(&completion.text);
         self.cache.put(key, completion.text).await?;
-        Ok(answer.map_err(Miss::Discarded))
+        Ok(answer.map_err(Fallback::Discarded))
     }
 
-    async fn call(&self, question: &Question) -> Result<Result<client::Completion, String>> {
+    async fn call(&self, prompt: &Prompt) -> Result<Result<client::Completion, String>> {
         match &*self.state.lock().unwrap() {
-            State { refusal: Some(error), .. } => return Err(error.clone()),
-            State { outages: MAX_OUTAGES.., last_outage, .. } => {
+            DistillerState { settings_error: Some(error), .. } => return Err(error.clone()),
+            DistillerState { outages: MAX_OUTAGES.., last_outage, .. } => {
                 return Ok(Err(last_outage.clone()));
             }
             _ => {}
         }
-        let result = self.client.complete(question).await;
+        let result = self.client.complete(prompt).await;
         let mut state = self.state.lock().unwrap();
         match result {
             Ok(completion) => {
-                self.widen.call_once(|| self.slots.add_permits(self.concurrency - 1));
+                self.release_permits.call_once(|| self.permits.add_permits(self.concurrency - 1));
                 state.outages = 0;
                 let usage = &mut state.usage;
                 usage.calls += 1;
@@ -167,13 +168,15 @@ impl Distiller {
                     usage.completion_tokens.saturating_add(completion.completion_tokens);
                 Ok(Ok(completion))
             }
-            Err(Failure::Settings(error)) => Err(state.refusal.get_or_insert(error).clone()),
-            Err(Failure::Outage(problem)) => {
+            Err(CallFailure::Settings(error)) => {
+                Err(state.settings_error.get_or_insert(error).clone())
+            }
+            Err(CallFailure::Outage(problem)) => {
                 state.outages += 1;
                 state.last_outage.clone_from(&problem);
                 Ok(Err(problem))
             }
-            Err(Failure::Page(problem)) => Ok(Err(problem)),
+            Err(CallFailure::Page(problem)) => Ok(Err(problem)),
         }
     }
 }

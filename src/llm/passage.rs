@@ -1,11 +1,11 @@
-//! A page's top-level blocks, with what it takes to tell prose from what must not be touched.
+//! A page's top-level blocks, with the facts that tell prose from what a model must not change.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::markdown::{self, Block, BlockKind};
+use crate::markdown::{self, BlockKind, TopLevelBlock};
 
 pub struct Passage {
     pub kind: BlockKind,
@@ -21,12 +21,12 @@ pub struct Passage {
 }
 
 impl Passage {
-    /// Names the block by what it says, so that it can be found in another version of the page.
+    /// Identifies the block by its content, so that it can be found in another version of the page.
     pub fn digest(&self, markdown: &str) -> String {
         format!("{:016x}", xxh3_64(markdown[self.range.clone()].as_bytes()))
     }
 
-    fn take(&mut self, event: &Event, is_linked: bool) {
+    fn add_event(&mut self, event: &Event, is_linked: bool) {
         match event {
             Event::Text(text) | Event::Code(text) => {
                 self.has_inline_code |= matches!(event, Event::Code(_));
@@ -50,7 +50,7 @@ impl Passage {
 }
 
 pub fn passages(markdown: &str) -> Vec<Passage> {
-    let blank = |Block { kind, range }| {
+    let blank = |TopLevelBlock { kind, range }| {
         let is_prose = matches!(kind, BlockKind::Paragraph | BlockKind::List | BlockKind::Quote);
         Passage { kind, range, text: String::new(), linked: 0, has_inline_code: false, is_prose }
     };
@@ -66,7 +66,7 @@ pub fn passages(markdown: &str) -> Vec<Passage> {
             _ => {}
         }
         if let Some(passage) = passages.get_mut(at) {
-            passage.take(&event, is_linked);
+            passage.add_event(&event, is_linked);
         }
     }
     for passage in &mut passages {

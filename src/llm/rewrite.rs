@@ -1,4 +1,4 @@
-//! A page as dense technical text.
+//! Rewriting a page as dense technical text.
 //!
 //! The model sees only prose. Code, tables and whatever else is not prose are swapped for markers,
 //! and link targets for short names. They are put back afterwards, and the result is parsed again.
@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Distiller, Piece, passages,
-    question::{self, Field, Flaw, Question},
-    wording::{self, label},
+    prompt::{self, Field, Prompt, Rejection},
+    wording::{self, check_label},
 };
 use crate::{
     base::{Result, compute},
@@ -34,9 +34,9 @@ const CONTENT: &str = "\n\"content\": the same Markdown as dense technical text,
 const FIELDS: [(&str, Field); 3] =
     [("title", Field::Text), ("section_path", Field::Text), ("content", Field::Text)];
 
-const ALTERED: Flaw = "altered code, a table, a heading or a link";
+const ALTERED: Rejection = "altered code, a table, a heading or a link";
 
-/// A page in a model's words.
+/// A page as a model rewrote it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Rewrite {
     pub title: String,
@@ -61,80 +61,83 @@ impl Distiller {
 }
 
 #[derive(Clone, Copy)]
-enum Unit<'a> {
+enum Segment<'a> {
     Prose(&'a str),
     Heading(&'a str),
-    Kept(&'a str),
+    Verbatim(&'a str),
 }
 
-impl<'a> Unit<'a> {
+impl<'a> Segment<'a> {
     fn source(&self) -> &'a str {
-        let (Self::Prose(source) | Self::Heading(source) | Self::Kept(source)) = self;
+        let (Self::Prose(source) | Self::Heading(source) | Self::Verbatim(source)) = self;
         source
     }
 }
 
-fn units(markdown: &str, budget: usize) -> Vec<Unit<'_>> {
-    let (mut units, mut end) = (Vec::new(), 0);
+fn segments(markdown: &str, budget: usize) -> Vec<Segment<'_>> {
+    let (mut segments, mut end) = (Vec::new(), 0);
     // Link definitions lie between blocks.
     let gap = |text| {
         Some(str::trim_matches(text, ['\u{feff}', '\r', '\n', ' '])).filter(|gap| !gap.is_empty())
     };
     for passage in passages(markdown) {
-        units.extend(
-            gap(&markdown[end.min(passage.range.start)..passage.range.start]).map(Unit::Kept),
+        segments.extend(
+            gap(&markdown[end.min(passage.range.start)..passage.range.start])
+                .map(Segment::Verbatim),
         );
         end = passage.range.end;
         let source = &markdown[passage.range];
-        units.push(match passage.kind {
-            _ if source.contains("@@") => Unit::Kept(source),
-            BlockKind::Heading if !units.is_empty() => Unit::Heading(source),
-            _ if passage.is_prose && estimate_tokens(source) <= budget => Unit::Prose(source),
-            _ => Unit::Kept(source),
+        segments.push(match passage.kind {
+            _ if source.contains("@@") => Segment::Verbatim(source),
+            BlockKind::Heading if !segments.is_empty() => Segment::Heading(source),
+            _ if passage.is_prose && estimate_tokens(source) <= budget => Segment::Prose(source),
+            _ => Segment::Verbatim(source),
         });
     }
-    units.extend(gap(&markdown[end..]).map(Unit::Kept));
-    units
+    segments.extend(gap(&markdown[end..]).map(Segment::Verbatim));
+    segments
 }
 
 /// The pieces to ask about, and what follows the last of them.
-fn split(url: &str, markdown: &str, budget: usize) -> (Vec<Part>, String) {
+fn split(url: &str, markdown: &str, budget: usize) -> (Vec<RewritePiece>, String) {
     let (mut groups, mut tokens) = (vec![Vec::new()], 0);
-    for unit in units(markdown, budget) {
-        let cost = if let Unit::Kept(_) = unit { 5 } else { estimate_tokens(unit.source()) };
-        // Some headings always open a piece, so that an edit moves no boundary beyond the next.
-        let is_seam =
-            matches!(unit, Unit::Heading(text) if xxh3_64(text.as_bytes()).is_multiple_of(3));
-        if tokens > 0 && (tokens + cost > budget || is_seam && tokens > budget / 8) {
+    for segment in segments(markdown, budget) {
+        let cost =
+            if let Segment::Verbatim(_) = segment { 5 } else { estimate_tokens(segment.source()) };
+        // Content-defined boundaries: some headings always open a piece, so an edit moves few
+        // others.
+        let is_boundary =
+            matches!(segment, Segment::Heading(text) if xxh3_64(text.as_bytes()).is_multiple_of(3));
+        if tokens > 0 && (tokens + cost > budget || is_boundary && tokens > budget / 8) {
             groups.push(Vec::new());
             tokens = 0;
         }
         tokens += cost;
-        groups.last_mut().expect("there is always one").push(unit);
+        groups.last_mut().expect("there is always one").push(segment);
     }
     let page: Arc<str> = format!("{url}\n{markdown}").into();
     let (mut parts, mut kept) = (Vec::new(), Vec::new());
     for group in &groups {
-        let is_prose = |unit: &Unit| matches!(unit, Unit::Prose(_));
+        let is_prose = |segment: &Segment| matches!(segment, Segment::Prose(_));
         let start = group.iter().position(is_prose).unwrap_or(group.len());
         let end = group.iter().rposition(is_prose).map_or(start, |last| last + 1);
-        kept.extend(group[..start].iter().map(Unit::source));
+        kept.extend(group[..start].iter().map(Segment::source));
         if start < end || parts.is_empty() {
             let before = std::mem::take(&mut kept).join("\n\n");
-            parts.push(Part::new(
+            parts.push(RewritePiece::new(
                 before,
                 &group[start..end],
                 parts.is_empty().then_some(url),
                 page.clone(),
             ));
         }
-        kept.extend(group[end..].iter().map(Unit::source));
+        kept.extend(group[end..].iter().map(Segment::source));
     }
     (parts, kept.join("\n\n"))
 }
 
-struct Part {
-    question: Question,
+struct RewritePiece {
+    prompt: Prompt,
     is_first: bool,
     /// What stands between the previous piece and this one, and needs no model.
     before: String,
@@ -149,39 +152,41 @@ fn marker(index: usize) -> String {
     format!("@@{}@@", index + 1)
 }
 
-impl Part {
-    fn new(before: String, units: &[Unit], url: Option<&str>, page: Arc<str>) -> Self {
+impl RewritePiece {
+    fn new(before: String, segments: &[Segment], url: Option<&str>, page: Arc<str>) -> Self {
         let (mut kept, mut targets) = (Vec::new(), Vec::new());
-        let mask = |unit: &Unit| match *unit {
-            Unit::Kept(source) => {
+        let mask = |segment: &Segment| match *segment {
+            Segment::Verbatim(source) => {
                 kept.push(source.to_owned());
                 marker(kept.len() - 1)
             }
-            Unit::Prose(source) | Unit::Heading(source) => markdown::relink(source, |target| {
-                targets.push(target.destination.clone());
-                Some(format!("L{}", targets.len()))
-            }),
+            Segment::Prose(source) | Segment::Heading(source) => {
+                markdown::relink(source, |target| {
+                    targets.push(target.destination.clone());
+                    Some(format!("L{}", targets.len()))
+                })
+            }
         };
-        let masked = units.iter().map(mask).collect::<Vec<_>>().join("\n\n");
-        let question = match url {
+        let masked = segments.iter().map(mask).collect::<Vec<_>>().join("\n\n");
+        let prompt = match url {
             Some(url) => {
                 let heading = markdown::headings(&page[url.len() + 1..]).into_iter().next();
                 let title = heading.map(|heading| heading.text).unwrap_or_default();
                 let text =
                     format!("Address: {url:.300}\nTitle: {title:.200}\nMarkdown:\n\n{masked}");
-                Question { instructions: [ROLE, LABELS, CONTENT].concat(), text, fields: &FIELDS }
+                Prompt { instructions: [ROLE, LABELS, CONTENT].concat(), text, fields: &FIELDS }
             }
-            None => Question {
+            None => Prompt {
                 instructions: [ROLE, CONTENT].concat(),
                 text: masked.clone(),
                 fields: &FIELDS[2..],
             },
         };
-        let source = units.iter().map(Unit::source).collect::<Vec<_>>().join("\n\n");
-        Self { question, is_first: url.is_some(), before, source, masked, kept, targets, page }
+        let source = segments.iter().map(Segment::source).collect::<Vec<_>>().join("\n\n");
+        Self { prompt, is_first: url.is_some(), before, source, masked, kept, targets, page }
     }
 
-    fn restore(&self, content: &str) -> Result<String, Flaw> {
+    fn restore(&self, content: &str) -> Result<String, Rejection> {
         let linked = markdown::relink(content, |target| {
             let number: usize = target.destination.strip_prefix('L')?.parse().ok()?;
             self.targets.get(number.checked_sub(1)?).cloned()
@@ -196,7 +201,7 @@ impl Part {
         pieces.retain(|piece| !piece.is_empty());
         let restored = pieces.join("\n\n");
         let is_whole = content.matches("@@").count() == self.kept.len() * 2;
-        if is_whole && fixtures(&restored) == fixtures(&self.source) {
+        if is_whole && invariants(&restored) == invariants(&self.source) {
             Ok(restored)
         } else {
             Err(ALTERED)
@@ -204,9 +209,9 @@ impl Part {
     }
 }
 
-/// All that must come through exactly and in order: the blocks that are not prose, and the link
-/// targets, code spans and HTML.
-fn fixtures(markdown: &str) -> (Vec<String>, Vec<(&'static str, String)>) {
+/// What a rewrite must keep exactly and in order: blocks that are not prose, link targets, code
+/// spans and HTML.
+fn invariants(markdown: &str) -> (Vec<String>, Vec<(&'static str, String)>) {
     let blocks = passages(markdown).into_iter().filter(|passage| !passage.is_prose);
     let blocks = blocks.map(|passage| match passage.kind {
         BlockKind::Heading => passage.text,
@@ -223,7 +228,7 @@ fn fixtures(markdown: &str) -> (Vec<String>, Vec<(&'static str, String)>) {
 }
 
 #[derive(Deserialize)]
-struct Reply {
+struct RewriteReply {
     #[serde(default)]
     title: String,
     #[serde(default)]
@@ -231,15 +236,15 @@ struct Reply {
     content: String,
 }
 
-impl Piece for Part {
-    type Answer = Rewrite;
+impl Piece for RewritePiece {
+    type Checked = Rewrite;
 
-    fn question(&self) -> &Question {
-        &self.question
+    fn prompt(&self) -> &Prompt {
+        &self.prompt
     }
 
-    fn check(&self, reply: &str) -> Result<Rewrite, Flaw> {
-        let Reply { title, section_path, content } = question::parse(reply)?;
+    fn check(&self, reply: &str) -> Result<Rewrite, Rejection> {
+        let RewriteReply { title, section_path, content } = prompt::parse(reply)?;
         let mut answer = Rewrite::default();
         if !self.source.is_empty() {
             answer.content = self.restore(&content)?;
@@ -247,8 +252,9 @@ impl Piece for Part {
         }
         if self.is_first {
             let names = section_path.split('/').map(str::trim).filter(|name| !name.is_empty());
-            answer.section_path = label(&names.collect::<Vec<_>>().join("/"), 300, &self.page)?;
-            answer.title = label(&title, 200, &self.page)?;
+            answer.section_path =
+                check_label(&names.collect::<Vec<_>>().join("/"), 300, &self.page)?;
+            answer.title = check_label(&title, 200, &self.page)?;
         }
         Ok(answer)
     }
@@ -263,12 +269,10 @@ mod tests {
     const PAGE: &str = "# Tools\n\nBasically, servers expose tools through `list`, with 30 retries.\n\n\
         ```js\nrun(  1 )\n```\n\n## Limits\n\n| a |\n|-|\n| b |\n\nRead [the schema](https://a.test/x_y) before calling.\n";
 
-    fn check(edit: impl Fn(&str) -> String) -> Result<String, Flaw> {
+    fn check(edit: impl Fn(&str) -> String) -> Result<String, Rejection> {
         let (parts, _) = split("https://a.test/tools", PAGE, 1500);
         let reply = json!({ "title": "Tools", "section_path": "/A / Tools", "content": edit(&parts[0].masked) });
-        assert!(
-            !parts[0].question.text.contains("run(") && !parts[0].question.text.contains("x_y")
-        );
+        assert!(!parts[0].prompt.text.contains("run(") && !parts[0].prompt.text.contains("x_y"));
         parts[0].check(&reply.to_string()).map(|answer| answer.content)
     }
 

@@ -1,13 +1,13 @@
-//! What a run's calls to a model came to.
+//! A run's model usage: calls, tokens and failures.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::question::Flaw;
+use super::prompt::Rejection;
 
 const MAX_PROBLEMS: usize = 5;
 
-/// What a run's calls to a model came to.
+/// A run's use of a model.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "ModelUsage")]
@@ -16,7 +16,7 @@ pub struct Usage {
     pub model: String,
     /// The calls that it answered. A long page takes several.
     pub calls: u32,
-    /// The calls that the cache spared.
+    /// The calls that the cache saved.
     pub cached: u32,
     /// The pages whose reply was malformed or cut off, or dropped or invented text.
     pub discarded: u32,
@@ -30,19 +30,19 @@ pub struct Usage {
     pub problems: Vec<String>,
 }
 
-/// Why a page goes without the model's work.
-pub enum Miss {
-    Discarded(Flaw),
+/// Why a page falls back to the local extraction.
+pub enum Fallback {
+    Discarded(Rejection),
     Failed(String),
 }
 
 impl Usage {
-    pub(super) fn count(&mut self, miss: Miss) {
-        let (count, problem) = match miss {
-            Miss::Discarded(flaw) => {
-                (&mut self.discarded, format!("A reply was discarded: it {flaw}."))
+    pub(super) fn count(&mut self, fallback: Fallback) {
+        let (count, problem) = match fallback {
+            Fallback::Discarded(rejection) => {
+                (&mut self.discarded, format!("A reply was discarded: it {rejection}."))
             }
-            Miss::Failed(problem) => (&mut self.failed, problem),
+            Fallback::Failed(problem) => (&mut self.failed, problem),
         };
         *count += 1;
         if self.problems.len() < MAX_PROBLEMS && !self.problems.contains(&problem) {

@@ -2,24 +2,24 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::question::Flaw;
+use super::prompt::Rejection;
 
-pub const INVENTED: Flaw = "invented text";
-pub const DROPPED: Flaw = "dropped text";
+pub const INVENTED: Rejection = "invented text";
+pub const DROPPED: Rejection = "dropped text";
 
-/// Words are compared by so many letters, which lets most inflections pass in any language.
-const STEM: usize = 5;
+/// Words are compared by a prefix of this length, which ignores most inflections in any language.
+const STEM_CHARS: usize = 5;
 
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// A title or the like: one line of at most `longest` characters, with no address or figure that
-/// the page lacks. Its words are the model's to choose.
-pub fn label(text: &str, longest: usize, page: &str) -> Result<String, Flaw> {
+/// Checks a title, description or tag: one line of at most `max_chars`, with no address or figure
+/// that the page lacks.
+pub fn check_label(text: &str, max_chars: usize, page: &str) -> Result<String, Rejection> {
     let text = one_line(text);
-    if !text.contains(char::is_alphanumeric) || text.chars().count() > longest {
+    if !text.contains(char::is_alphanumeric) || text.chars().count() > max_chars {
         return Err("gave an empty or overlong field");
     }
     let addresses = text.split([' ', '(', ')', '<', '>']).filter(|word| word.contains("://"));
@@ -32,14 +32,14 @@ pub fn label(text: &str, longest: usize, page: &str) -> Result<String, Flaw> {
 }
 
 /// Whether a label shares a fifth of its words with its page, whose `stems` these are.
-pub fn is_about(label: &str, page: &HashSet<String>) -> bool {
-    let words = stems(label);
+pub fn is_about(check_label: &str, page: &HashSet<String>) -> bool {
+    let words = stems(check_label);
     words.intersection(page).count() * 5 >= words.len()
 }
 
 /// Whether `new` says what `old` does, as far as words can show: the same figures in the same order,
 /// most of the same words, some of each paragraph's, and few others. Both are plain text.
-pub fn compare(old: &str, new: &str) -> Result<(), Flaw> {
+pub fn compare(old: &str, new: &str) -> Result<(), Rejection> {
     let [old_figures, new_figures] = [old, new].map(|text| figures(text).collect::<HashSet<_>>());
     let (old_words, new_words) = (stems(old), stems(new));
     let shared = old_words.intersection(&new_words).count();
@@ -60,11 +60,11 @@ pub fn compare(old: &str, new: &str) -> Result<(), Flaw> {
     if loses_a_line(old, new) {
         return Err(DROPPED);
     }
-    if denials(old) == denials(new) { Ok(()) } else { Err("added or lost a negation") }
+    if negations(old) == negations(new) { Ok(()) } else { Err("added or lost a negation") }
 }
 
-/// Whether over two thirds of the words of some paragraph or list item have become rarer. Uses are
-/// counted, since the words of a lost paragraph often stand in others too.
+/// Whether some paragraph or list item has lost over two thirds of its words. Occurrences are
+/// counted, since a lost paragraph's words often appear in others too.
 fn loses_a_line(old: &str, new: &str) -> bool {
     let mut lost = HashMap::<String, isize>::new();
     for (text, change) in [(old, 1), (new, -1)] {
@@ -80,7 +80,7 @@ fn loses_a_line(old: &str, new: &str) -> bool {
 }
 
 /// A lost "not" is the smallest edit that reverses a fact. Only English is checked.
-fn denials(text: &str) -> usize {
+fn negations(text: &str) -> usize {
     let text = text.to_lowercase().replace('’', "'");
     let words = text.split(|c: char| !c.is_alphabetic() && c != '\'');
     words
@@ -97,11 +97,11 @@ pub fn stems(text: &str) -> HashSet<String> {
     each_stem(text, 4).collect()
 }
 
-fn each_stem(text: &str, shortest: usize) -> impl Iterator<Item = String> {
+fn each_stem(text: &str, min_bytes: usize) -> impl Iterator<Item = String> {
     let is_unspaced = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
     let words = text
         .split(move |c: char| !c.is_alphabetic() || is_unspaced(c))
-        .filter(move |word| word.len() >= shortest);
-    let stems = words.map(|word| word.to_lowercase().chars().take(STEM).collect());
+        .filter(move |word| word.len() >= min_bytes);
+    let stems = words.map(|word| word.to_lowercase().chars().take(STEM_CHARS).collect());
     stems.chain(text.matches(is_unspaced).map(String::from))
 }

@@ -1,4 +1,4 @@
-//! The names by which a place in a page is known: its heading, and the fragments that lead to it.
+//! Finds a page's sections by heading or by fragment, and the fragment for a place in it.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{Code, Error, Result},
-    text::Ruler,
+    text::TokenCounter,
 };
 
 /// A place that `#id` leads to.
@@ -57,8 +57,8 @@ impl<'a> AnchorIndex<'a> {
         Self { markdown, anchors, sections: sections(markdown) }
     }
 
-    /// Each fragment with the offset from which it holds, in order. None holds past its section: a
-    /// heading that has none takes that of the heading above it, or else an empty one.
+    /// Each fragment with the offset where it starts to apply, in order. None applies past its
+    /// section: a heading without one takes its parent's, or else an empty one.
     pub fn fragments(&self) -> Vec<(usize, &str)> {
         let mut fragments: BTreeMap<_, _> = self.own_fragments().into_iter().collect();
         for Section { own, parent, .. } in &self.sections[1..] {
@@ -81,13 +81,13 @@ impl<'a> AnchorIndex<'a> {
     }
 
     pub(super) fn outline(&self, range: Range<usize>) -> Vec<OutlineEntry> {
-        let ruler = Ruler::new(self.markdown);
+        let counter = TokenCounter::new(self.markdown);
         let within = self.headings().filter(|(heading, _)| range.contains(&heading.offset));
         let entries = within.map(|(heading, section)| OutlineEntry {
             level: heading.level,
             heading: heading.text.clone(),
             anchor: self.best_anchor(heading.offset).unwrap_or(&heading.slug).to_owned(),
-            tokens: ruler.tokens(section),
+            tokens: counter.tokens(section),
         });
         entries.collect()
     }
@@ -97,14 +97,17 @@ impl<'a> AnchorIndex<'a> {
         let name = name.trim();
         let fragment =
             percent_decode_str(name.strip_prefix('#').unwrap_or(name)).decode_utf8_lossy();
-        let wanted = words_of(name);
-        let by_heading = |is_it: &dyn Fn(&Heading) -> bool| {
-            self.headings().find(|(heading, _)| is_it(heading)).map(|(_, section)| section)
+        let wanted = normalize(name);
+        let by_heading = |is_match: &dyn Fn(&Heading) -> bool| {
+            self.headings().find(|(heading, _)| is_match(heading)).map(|(_, section)| section)
         };
-        let by_anchor = |is_it: &dyn Fn(&str) -> bool| {
-            self.anchors.iter().find(|(_, id)| is_it(id)).map(|(offset, _)| self.around(*offset))
+        let by_anchor = |is_match: &dyn Fn(&str) -> bool| {
+            self.anchors
+                .iter()
+                .find(|(_, id)| is_match(id))
+                .map(|(offset, _)| self.range_at(*offset))
         };
-        let has_words = |heading: &Heading| words_of(&heading.text) == wanted;
+        let has_words = |heading: &Heading| normalize(&heading.text) == wanted;
         let found = by_heading(&|heading| heading.text == name)
             .or_else(|| by_anchor(&|id| id == fragment))
             .or_else(|| by_heading(&|heading| heading.slug == fragment))
@@ -120,23 +123,23 @@ impl<'a> AnchorIndex<'a> {
         (self.sections.iter()).filter_map(|s| Some((s.heading.as_ref()?, s.own.start..s.end)))
     }
 
-    /// Of several on one line, the one that reads most like it: the others are usually generated.
+    /// The anchor on this line that is most like its text. The others are usually generated ids.
     fn best_anchor(&self, line: usize) -> Option<&'a str> {
         let here = &self.anchors[self.anchors.partition_point(|(offset, _)| *offset < line)..];
         let text: String =
             self.markdown[line..].chars().take(200).take_while(|c| *c != '\n').collect();
         let text = text.to_lowercase();
-        let likeness = |id: &&str| {
+        let similarity = |id: &&str| {
             let id = id.to_lowercase();
             let words = id.split(|c: char| !c.is_alphabetic());
             words.filter(|word| text.contains(word)).map(str::len).sum::<usize>()
         };
         let ids = here.iter().take_while(|(offset, _)| *offset == line).map(|(_, id)| *id);
-        ids.min_by_key(|id| std::cmp::Reverse(likeness(id)))
+        ids.min_by_key(|id| std::cmp::Reverse(similarity(id)))
     }
 
     /// A heading's section, or else the text up to the next anchor that is not within this one.
-    fn around(&self, line: usize) -> Range<usize> {
+    fn range_at(&self, line: usize) -> Range<usize> {
         let section =
             &self.sections[self.sections.partition_point(|s| s.own.start <= line).max(1) - 1];
         if section.heading.is_some() && section.own.start == line {
@@ -151,28 +154,29 @@ impl<'a> AnchorIndex<'a> {
     }
 
     fn by_path(&self, name: &str) -> Option<Range<usize>> {
-        let wanted: Vec<_> = name.split(" > ").map(words_of).collect();
-        let is_it = |index: &usize| {
+        let wanted: Vec<_> = name.split(" > ").map(normalize).collect();
+        let is_match = |index: &usize| {
             let path = Section::path(&self.sections, *index);
-            path.iter().map(|heading| words_of(heading)).collect::<Vec<_>>().ends_with(&wanted)
+            path.iter().map(|heading| normalize(heading)).collect::<Vec<_>>().ends_with(&wanted)
         };
-        let index = (0..self.sections.len()).filter(|_| wanted.len() > 1).find(is_it)?;
+        let index = (0..self.sections.len()).filter(|_| wanted.len() > 1).find(is_match)?;
         Some(self.sections[index].own.start..self.sections[index].end)
     }
 
-    /// The shortest heading that holds the words, which passes over a heading's number.
+    /// The shortest heading that contains the words, so that a heading's number may be left out.
     fn by_part(&self, wanted: &str) -> Option<Range<usize>> {
-        let holds =
-            |heading: &Heading| !wanted.is_empty() && words_of(&heading.text).contains(wanted);
-        let holders = self.headings().filter(|(heading, _)| holds(heading));
-        holders.min_by_key(|(heading, _)| heading.text.len()).map(|(_, section)| section)
+        let contains =
+            |heading: &Heading| !wanted.is_empty() && normalize(&heading.text).contains(wanted);
+        let matching = self.headings().filter(|(heading, _)| contains(heading));
+        matching.min_by_key(|(heading, _)| heading.text.len()).map(|(_, section)| section)
     }
 
     fn not_found(&self, name: &str) -> Error {
         let shorten = |text: &str| slug(text).chars().take(100).collect::<String>();
         let wanted = shorten(name);
-        let likeness = |heading: &Heading| strsim::sorensen_dice(&wanted, &shorten(&heading.text));
-        let mut nearest: Vec<_> = self.headings().map(|(h, _)| (likeness(h), &h.text)).collect();
+        let similarity =
+            |heading: &Heading| strsim::sorensen_dice(&wanted, &shorten(&heading.text));
+        let mut nearest: Vec<_> = self.headings().map(|(h, _)| (similarity(h), &h.text)).collect();
         nearest.sort_by(|a, b| b.0.total_cmp(&a.0));
         let nearest: Vec<_> = nearest.iter().take(5).map(|(_, text)| format!("{text:?}")).collect();
         let advice = match nearest.join(", ") {
@@ -183,8 +187,8 @@ impl<'a> AnchorIndex<'a> {
     }
 }
 
-/// The words of a heading in lower case, whatever stands between them.
-fn words_of(text: &str) -> String {
+/// A heading's words in lower case, without punctuation.
+fn normalize(text: &str) -> String {
     let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
@@ -211,8 +215,8 @@ mod tests {
     #[test]
     fn finds_a_section_by_any_of_its_names() {
         let anchors = anchors();
-        let landmarks = AnchorIndex::new(PAGE, &anchors);
-        let find = |name| PAGE[landmarks.find(name).unwrap()].trim_end();
+        let index = AnchorIndex::new(PAGE, &anchors);
+        let find = |name| PAGE[index.find(name).unwrap()].trim_end();
         for name in ["1. Cats", "## 1. Cats", " CATS ", "#1-cats", "#id3", "the-cats"] {
             assert_eq!(find(name), "## 1. Cats\n\n### Food\n\nFish.", "{name}");
         }
@@ -220,15 +224,15 @@ mod tests {
         assert_eq!(find("C > Food"), find("#food-1"));
         assert_eq!(find("#Dog"), "**Dog**\n\nBarks.\n\n**sit()**\n\nSits.");
         assert_eq!(find("#%E5%AE%89%E8%A3%85"), "## 安装\n\nRun it.");
-        let error = landmarks.find("Fod").unwrap_err();
+        let error = index.find("Fod").unwrap_err();
         assert!(error.message.contains("nearest headings are \"Food\""), "{error}");
     }
 
     #[test]
     fn prefers_the_anchor_that_reads_like_its_line() {
         let anchors = anchors();
-        let landmarks = AnchorIndex::new(PAGE, &anchors);
-        assert_eq!(landmarks.fragments()[0], (8, "the-cats"));
+        let index = AnchorIndex::new(PAGE, &anchors);
+        assert_eq!(index.fragments()[0], (8, "the-cats"));
         assert_eq!(AnchorIndex::new(PAGE, &[]).fragments()[0], (8, "1-cats"));
     }
 }

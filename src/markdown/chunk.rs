@@ -1,8 +1,8 @@
 //! Splits Markdown into pieces for retrieval, such that an edit disturbs as few as it can.
 //!
-//! Every heading starts a chunk. A section that is too long is cut at its best seam, and so on
-//! within each side. Seams of equal harm are ranked by a hash of the words that follow them, so the
-//! cuts do not depend on how much text came before, and an edit does not move those after it.
+//! Every heading starts a chunk. A section that is too long is cut at its cheapest split point,
+//! recursively. Ties are broken by a hash of the words that follow, so the cuts do not depend on
+//! how much text came before, and an edit does not move those after it.
 
 use std::{cmp::Ordering, collections::HashMap};
 
@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{
     sections::{Section, sections},
-    split_points::{Seam, Seams},
+    split_points::{SplitPoint, SplitPoints},
 };
 use crate::text::estimate_tokens;
 
@@ -46,18 +46,18 @@ pub struct Chunk {
 
 /// The chunks of everything but the frontmatter, in order.
 pub fn chunk(markdown: &str, options: &ChunkOptions) -> Vec<Chunk> {
-    let seams = Seams::new(markdown, options.max_tokens);
+    let points = SplitPoints::new(markdown, options.max_tokens);
     let sections = sections(markdown);
     let (mut chunks, mut repeats) = (Vec::new(), HashMap::new());
-    let mut rest = seams.all.as_slice();
+    let mut rest = points.all.as_slice();
     for (index, section) in sections.iter().enumerate() {
         if section.is_bare(markdown) {
             continue;
         }
-        let last = rest.partition_point(|seam| seam.offset < section.own.end);
+        let last = rest.partition_point(|point| point.offset < section.own.end);
         let heading_path = Section::path(&sections, index);
-        for pair in cuts(markdown, &seams, &rest[..=last]).windows(2) {
-            let text = seams.text(pair[0], pair[1]);
+        for pair in cuts(markdown, &points, &rest[..=last]).windows(2) {
+            let text = points.text(pair[0], pair[1]);
             chunks.push(Chunk {
                 id: unique_id(&heading_path, &text, &mut repeats),
                 heading_path: heading_path.clone(),
@@ -71,34 +71,35 @@ pub fn chunk(markdown: &str, options: &ChunkOptions) -> Vec<Chunk> {
     chunks
 }
 
-/// The first and last of `span`, and each seam that is the best of a stretch too long to keep whole.
-fn cuts<'a>(markdown: &str, seams: &Seams, span: &[Seam<'a>]) -> Vec<Seam<'a>> {
+/// The ends of `span`, and each split point that is the best in a range too long to keep whole.
+fn cuts<'a>(markdown: &str, points: &SplitPoints, span: &[SplitPoint<'a>]) -> Vec<SplitPoint<'a>> {
     let last = span.len() - 1;
     let mut is_cut = vec![true; span.len()];
-    // Seams that no later one has yet outranked. Each one's stretch starts at the one beneath it.
-    let mut standing: Vec<usize> = Vec::new();
+    // A monotonic stack of candidate split points. Each one's range starts at the one beneath it.
+    let mut stack: Vec<usize> = Vec::new();
     for next in 1..=last {
-        let yields = |seam: &mut usize| next == last || outranks(markdown, span, next, *seam);
-        while let Some(seam) = standing.pop_if(yields) {
-            let from = standing.last().copied().unwrap_or(0);
-            is_cut[seam] = !seams.fit_between(span[from], span[next]);
+        let is_outranked =
+            |point: &mut usize| next == last || outranks(markdown, span, next, *point);
+        while let Some(point) = stack.pop_if(is_outranked) {
+            let from = stack.last().copied().unwrap_or(0);
+            is_cut[point] = !points.fit_between(span[from], span[next]);
         }
-        standing.push(next);
+        stack.push(next);
     }
-    span.iter().zip(is_cut).filter_map(|(seam, is_cut)| is_cut.then_some(*seam)).collect()
+    span.iter().zip(is_cut).filter_map(|(point, is_cut)| is_cut.then_some(*point)).collect()
 }
 
-/// Only the first word in which two passages differ decides, so most edits change no rank.
-fn outranks(markdown: &str, span: &[Seam], this: usize, other: usize) -> bool {
+/// Compares by cost, then by the first word that differs after each, so most edits change no rank.
+fn outranks(markdown: &str, span: &[SplitPoint], this: usize, other: usize) -> bool {
     let by_position = |index: usize| xxh3_64(&(index as u64).to_le_bytes());
     let words = |index: usize| word_hashes(&markdown.as_bytes()[span[index].offset..]);
-    let order = (span[this].harm.cmp(&span[other].harm))
+    let order = (span[this].cost.cmp(&span[other].cost))
         .then_with(|| words(this).cmp(words(other)))
         .then_with(|| by_position(this).cmp(&by_position(other)));
     order == Ordering::Less
 }
 
-/// For each of the opening words, a hash of all up to it. Unspaced scripts count four to a word.
+/// A running hash of the first words. In scripts without spaces, four characters count as a word.
 fn word_hashes(text: &[u8]) -> impl Iterator<Item = u64> {
     let words = text[..text.len().min(256)].split(u8::is_ascii_whitespace);
     words.flat_map(|word| word.chunks(12)).scan(0, |hash, word| {

@@ -9,20 +9,20 @@ use super::{
     ChunkOptions,
     anchors::{Anchor, AnchorIndex, OutlineEntry},
     chunk, escape,
-    relevance::{Passage, Query},
-    split_points::{LAST_RESORT, Seam, Seams},
+    fields::chunk_fields,
+    split_points::{MAX_COST, SplitPoint, SplitPoints},
     structure::body_start,
 };
 use crate::{
     base::{Code, Error, Result},
-    text::{Analyzer, estimate_tokens},
+    text::{Analyzer, Query, estimate_tokens},
 };
 
-/// A section longer than this answers a query in pieces.
-const MAX_ANSWER: usize = 800;
-const MAX_ANSWERS: usize = 5;
-/// An answer is left out if it scores less than this share of the best.
-const WORTHWHILE: f64 = 0.5;
+/// A longer section is matched against a query in chunks.
+const MAX_MATCH_TOKENS: usize = 800;
+const MAX_MATCHES: usize = 5;
+/// A match is left out if it scores less than this share of the best.
+const MIN_SCORE_SHARE: f64 = 0.5;
 
 /// Which part of a page to read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -61,31 +61,31 @@ pub struct Rest {
     pub tokens: usize,
 }
 
-/// Narrows the page to the section, then to its outline or the query's answers, then to the budget.
+/// Narrows the page to the section, then to its outline or the query's matches, then to the budget.
 pub fn excerpt(markdown: &str, anchors: &[Anchor], options: &PartOptions) -> Result<Excerpt> {
     options.check()?;
     let (frontmatter, mut outline) = (&markdown[..body_start(markdown)], None);
     let mut text = Cow::Borrowed(&markdown[frontmatter.len()..]);
     if options.outline || options.section.is_some() {
-        let landmarks = AnchorIndex::new(markdown, anchors);
+        let index = AnchorIndex::new(markdown, anchors);
         let range = match &options.section {
-            Some(name) => landmarks.find(name)?,
+            Some(name) => index.find(name)?,
             None => frontmatter.len()..markdown.len(),
         };
         text = markdown[range.clone()].into();
         if options.outline {
-            text = list(outline.insert(landmarks.outline(range)), &text).into();
+            text = outline_text(outline.insert(index.outline(range)), &text).into();
         }
     }
     if let Some(query) = &options.query {
-        text = answers(&text, query, options.max_tokens.unwrap_or(MAX_ANSWER))?.into();
+        text = best_matches(&text, query, options.max_tokens.unwrap_or(MAX_MATCH_TOKENS))?.into();
     }
     let offset = options.offset.unwrap_or(0);
     let mut opening = String::new();
     if offset == 0 && !frontmatter.is_empty() {
         opening = format!("{}\n\n", frontmatter.trim_end());
     }
-    let budget = options.max_tokens.map(|most| most.saturating_sub(estimate_tokens(&opening) + 2));
+    let budget = options.max_tokens.map(|max| max.saturating_sub(estimate_tokens(&opening) + 2));
     let (part, rest) = cut(text.trim_start_matches('\n'), offset, budget.unwrap_or(usize::MAX))?;
     Ok(Excerpt { markdown: format!("{opening}{part}\n"), outline, rest })
 }
@@ -97,7 +97,7 @@ impl PartOptions {
 
     pub fn check(&self) -> Result<()> {
         let is_blank = |text: &Option<String>| text.as_ref().is_some_and(|t| t.trim().is_empty());
-        let fault = if self.outline && self.query.is_some() {
+        let problem = if self.outline && self.query.is_some() {
             "An outline and a query cannot be asked for together. Ask for one, then the other."
         } else if is_blank(&self.query) {
             "The query is empty. Give the words to look for."
@@ -108,11 +108,11 @@ impl PartOptions {
         } else {
             return Ok(());
         };
-        Err(Error::new(Code::InvalidOption, fault))
+        Err(Error::new(Code::InvalidOption, problem))
     }
 }
 
-fn list(outline: &[OutlineEntry], text: &str) -> String {
+fn outline_text(outline: &[OutlineEntry], text: &str) -> String {
     if outline.is_empty() {
         return format!("No headings ({} tokens)", estimate_tokens(text));
     }
@@ -126,29 +126,30 @@ fn list(outline: &[OutlineEntry], text: &str) -> String {
     lines.collect()
 }
 
-fn answers(markdown: &str, words: &str, budget: usize) -> Result<String> {
-    // Some room is kept for the heading that an answer from mid-section is given.
-    let max_tokens = (budget - budget / 8).min(MAX_ANSWER);
+fn best_matches(markdown: &str, words: &str, budget: usize) -> Result<String> {
+    // Leave room for the heading that is added to a chunk from the middle of a section.
+    let max_tokens = (budget - budget / 8).min(MAX_MATCH_TOKENS);
     let chunks = chunk(markdown, &ChunkOptions { max_tokens });
     let analyzer = &mut Analyzer::default();
     let mut query = Query::new(words, analyzer);
-    let passages: Vec<_> =
-        chunks.iter().map(|c| Passage::new("", &c.heading_path, &c.text)).collect();
-    let mut holders = vec![0; query.terms.len()];
-    for passage in &passages {
-        let found = query.found_in(&passage.body, analyzer);
-        holders.iter_mut().zip(found).for_each(|(count, found)| *count += usize::from(found));
+    let all_fields: Vec<_> =
+        chunks.iter().map(|c| chunk_fields("", &c.heading_path, &c.text)).collect();
+    let mut frequencies = vec![0; query.terms.len()];
+    for fields in &all_fields {
+        let found = query.found_in(&fields.body, analyzer);
+        frequencies.iter_mut().zip(found).for_each(|(count, found)| *count += usize::from(found));
     }
-    query.weigh(&holders, chunks.len());
+    query.apply_idf(&frequencies, chunks.len());
 
-    let scores = passages.iter().map(|passage| query.score(passage, analyzer));
+    let scores = all_fields.iter().map(|fields| query.score(fields, analyzer));
     let mut ranked: Vec<_> = scores.zip(&chunks).filter(|(score, _)| *score > 0.0).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let Some(&(best, _)) = ranked.first() else {
         let advice = "Try other words, or ask for the outline.";
         return Err(Error::new(Code::NotFound, format!("Nothing matches {words:?}. {advice}")));
     };
-    let kept = ranked.iter().take(MAX_ANSWERS).filter(|(score, _)| *score >= best * WORTHWHILE);
+    let kept =
+        ranked.iter().take(MAX_MATCHES).filter(|(score, _)| *score >= best * MIN_SCORE_SHARE);
     let texts = kept.map(|(_, chunk)| match chunk.heading_path.last() {
         Some(heading) if !chunk.text.starts_with('#') => {
             let marks = "#".repeat(chunk.heading_path.len());
@@ -159,7 +160,7 @@ fn answers(markdown: &str, words: &str, budget: usize) -> Result<String> {
     Ok(texts.collect())
 }
 
-/// As much of the text after `offset` as fits, ending at a seam.
+/// As much of the text after `offset` as fits, ending at a split point.
 fn cut(text: &str, offset: usize, budget: usize) -> Result<(String, Option<Rest>)> {
     if offset > 0 && text.get(offset..).is_none_or(str::is_empty) {
         let advice =
@@ -170,20 +171,22 @@ fn cut(text: &str, offset: usize, budget: usize) -> Result<(String, Option<Rest>
     if offset == 0 && estimate_tokens(text) <= budget {
         return Ok((text.trim_end().to_owned(), None));
     }
-    let seams = Seams::new(text, budget);
+    let points = SplitPoints::new(text, budget);
     let (before, ahead) =
-        seams.all.split_at(seams.all.partition_point(|seam| seam.offset <= offset));
-    let from = before.last().copied().filter(|seam| seam.offset == offset);
-    let from = from.unwrap_or(Seam::at(offset, 0));
-    let fitting = &ahead[..ahead.partition_point(|to| seams.fit_between(from, *to)).max(1)];
-    // The cleanest seam in the later half of what fits, else the last that strands no heading.
+        points.all.split_at(points.all.partition_point(|point| point.offset <= offset));
+    let from = before.last().copied().filter(|point| point.offset == offset);
+    let from = from.unwrap_or(SplitPoint::at(offset, 0));
+    let fitting = &ahead[..ahead.partition_point(|to| points.fit_between(from, *to)).max(1)];
+    // The shallowest split point in the later half of what fits, else the last that orphans no
+    // heading.
     let last = fitting[fitting.len() - 1];
-    let late = fitting.iter().rev().take_while(|seam| seam.offset >= offset.midpoint(last.offset));
-    let to = (late.filter(|seam| seam.harm != LAST_RESORT).min_by_key(|seam| seam.depth()))
-        .or_else(|| fitting.iter().rfind(|seam| seam.harm != LAST_RESORT))
+    let late =
+        fitting.iter().rev().take_while(|point| point.offset >= offset.midpoint(last.offset));
+    let to = (late.filter(|point| point.cost != MAX_COST).min_by_key(|point| point.depth()))
+        .or_else(|| fitting.iter().rfind(|point| point.cost != MAX_COST))
         .unwrap_or(&last);
     let tokens = estimate_tokens(&text[to.offset..]);
-    Ok((seams.text(from, *to), (tokens > 0).then_some(Rest { offset: to.offset, tokens })))
+    Ok((points.text(from, *to), (tokens > 0).then_some(Rest { offset: to.offset, tokens })))
 }
 
 #[cfg(test)]

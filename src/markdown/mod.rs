@@ -3,8 +3,8 @@
 mod anchors;
 mod chunk;
 mod excerpt;
+mod fields;
 mod parts;
-mod relevance;
 mod relink;
 mod sections;
 mod split_points;
@@ -14,7 +14,9 @@ pub use self::{
     anchors::{Anchor, AnchorIndex, OutlineEntry},
     chunk::{Chunk, ChunkOptions, chunk},
     excerpt::{Excerpt, PartOptions, Rest, excerpt},
-    relevance::{Passage, Query},
-    relink::{Target, TargetKind, escape, link, relink, targets},
-    structure::{Block, BlockKind, Heading, blocks, body_start, events, headings, plain_text},
+    fields::chunk_fields,
+    relink::{LinkTarget, TargetKind, escape, link, relink, targets},
+    structure::{
+        BlockKind, Heading, TopLevelBlock, blocks, body_start, events, headings, plain_text,
+    },
 };

@@ -1,4 +1,4 @@
-//! What a document is made of, from its blocks down to its characters.
+//! A document's nested blocks, and the ways to split the text within one.
 
 use std::ops::Range;
 
@@ -38,13 +38,14 @@ pub(super) enum Shape<'a> {
 /// The parts in order, each before those inside it. They cover all the visible content.
 pub(super) fn parts(markdown: &str) -> Vec<Part<'_>> {
     let start = body_start(markdown);
-    let mut reader = Reader { markdown, line: start, read: start, ..Reader::default() };
+    let mut builder =
+        PartsBuilder { markdown, line: start, read: start, ..PartsBuilder::default() };
     let (mut covered, mut table, mut header) = (start, start, None);
     // A tight list item holds its text with no paragraph around it.
     let mut in_text = false;
     for (event, range) in events(markdown) {
-        if reader.depth == 0 {
-            reader.add_definitions(covered..range.start);
+        if builder.depth == 0 {
+            builder.add_definitions(covered..range.start);
             covered = range.end;
         }
         let shape = match &event {
@@ -52,15 +53,15 @@ pub(super) fn parts(markdown: &str) -> Vec<Part<'_>> {
             Event::Start(Tag::Paragraph) if is_label(&markdown[range.clone()]) => Shape::Label,
             Event::Start(Tag::Paragraph) => Shape::Prose,
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
-                fenced(&markdown[reader.line_of(range.start)..range.end])
+                fenced(&markdown[builder.line_of(range.start)..range.end])
             }
             Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) => Shape::Lines,
             Event::Start(Tag::Table(_)) => {
-                (table, header) = (reader.line_of(range.start), None);
+                (table, header) = (builder.line_of(range.start), None);
                 Shape::Container
             }
             Event::Start(Tag::TableRow) => {
-                let line = reader.line_of(range.start);
+                let line = builder.line_of(range.start);
                 Shape::Row { header: header.get_or_insert(&markdown[table..line]) }
             }
             Event::Start(
@@ -68,23 +69,23 @@ pub(super) fn parts(markdown: &str) -> Vec<Part<'_>> {
             ) => Shape::Container,
             Event::End(tag) => {
                 if is_part(*tag) {
-                    (reader.depth, in_text) = (reader.depth - 1, false);
+                    (builder.depth, in_text) = (builder.depth - 1, false);
                 }
                 continue;
             }
             _ => {
                 if !in_text || event == Event::Rule {
-                    reader.add(Shape::Prose, range.start);
+                    builder.add(Shape::Prose, range.start);
                 }
                 in_text = event != Event::Rule;
                 continue;
             }
         };
-        reader.add(shape, range.start);
-        (reader.depth, in_text) = (reader.depth + 1, shape != Shape::Container);
+        builder.add(shape, range.start);
+        (builder.depth, in_text) = (builder.depth + 1, shape != Shape::Container);
     }
-    reader.add_definitions(covered..markdown.len());
-    reader.parts
+    builder.add_definitions(covered..markdown.len());
+    builder.parts
 }
 
 /// Whether a paragraph is all code or all bold, as a signature or a defined term is written.
@@ -113,7 +114,7 @@ fn fenced(block: &str) -> Shape<'_> {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct PartsBuilder<'a> {
     markdown: &'a str,
     parts: Vec<Part<'a>>,
     /// The indexes of the parts whose end is not yet known.
@@ -124,7 +125,7 @@ struct Reader<'a> {
     read: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PartsBuilder<'a> {
     fn line_of(&mut self, offset: usize) -> usize {
         let unread = self.markdown.as_bytes().get(self.read..offset).unwrap_or_default();
         if let Some(newline) = memchr::memrchr2(b'\n', b'\r', unread) {
@@ -152,21 +153,21 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A way to divide the text of a part that is too long.
+/// The unit into which the text of an overlong part is split.
 #[derive(Clone, Copy)]
-pub(super) enum Grain {
+pub(super) enum Granularity {
     /// Lines of code between blank lines.
-    Stanza,
+    LineGroup,
     Line,
     Sentence,
     Word,
     Characters,
 }
 
-impl Grain {
+impl Granularity {
     pub fn finer(self) -> Option<Self> {
         match self {
-            Self::Stanza => Some(Self::Line),
+            Self::LineGroup => Some(Self::Line),
             Self::Line | Self::Sentence => Some(Self::Word),
             Self::Word => Some(Self::Characters),
             Self::Characters => None,
@@ -184,7 +185,7 @@ impl Grain {
             let gap = &text[last_at + last.len_utf8()..at];
             let line = gap.rfind('\n').map(|newline| at - gap.len() + newline + 1);
             starts.extend(match self {
-                Self::Stanza => line.filter(|_| gap.matches('\n').count() > 1),
+                Self::LineGroup => line.filter(|_| gap.matches('\n').count() > 1),
                 Self::Line => line,
                 Self::Sentence if "。！？".contains(last) => line.or(Some(at)),
                 Self::Sentence => {

@@ -8,7 +8,7 @@ use super::structure::{body_start, parser};
 
 /// Where a link or an image points.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Target {
+pub struct LinkTarget {
     pub kind: TargetKind,
     /// With Markdown's escapes resolved.
     pub destination: String,
@@ -25,7 +25,7 @@ pub enum TargetKind {
 
 /// The destinations in the order in which they are spelled. One that several references share is
 /// listed once, with the kind of the first. Code, raw HTML and frontmatter have none.
-pub fn targets(markdown: &str) -> Vec<Target> {
+pub fn targets(markdown: &str) -> Vec<LinkTarget> {
     let start = body_start(markdown);
     let body = &markdown[start..];
     let mut events = parser(body).into_offset_iter();
@@ -51,7 +51,7 @@ pub fn targets(markdown: &str) -> Vec<Target> {
                         .filter(|definition| defined.insert(definition.span.start))
                         .and_then(|found| destination_after(body, found.span.clone(), "]:")),
                 };
-                targets.extend(spelling.map(|spelling| Target {
+                targets.extend(spelling.map(|spelling| LinkTarget {
                     kind,
                     destination: destination.into_string(),
                     range: spelling.start + start..spelling.end + start,
@@ -68,7 +68,7 @@ pub fn targets(markdown: &str) -> Vec<Target> {
 
 /// Gives each target the destination that `replace` returns for it, and changes no other byte.
 /// An autolink, whose text is its destination, becomes an ordinary link with the same text.
-pub fn relink(markdown: &str, mut replace: impl FnMut(&Target) -> Option<String>) -> String {
+pub fn relink(markdown: &str, mut replace: impl FnMut(&LinkTarget) -> Option<String>) -> String {
     let mut output = String::with_capacity(markdown.len());
     let mut copied = 0;
     for target in targets(markdown) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::structure::{Heading, body_start, headings};
 
 /// A heading is repeated in every chunk beneath it, so a runaway one is cut to this many characters.
-const MAX_HEADING: usize = 200;
+const MAX_HEADING_CHARS: usize = 200;
 
 /// A heading and what follows it. What comes before the first heading is a section with none.
 pub(super) struct Section {
@@ -38,15 +38,16 @@ pub(super) fn sections(markdown: &str) -> Vec<Section> {
 impl Section {
     /// The headings above a section's text, outermost first.
     pub fn path(sections: &[Self], index: usize) -> Vec<String> {
-        let lineage = std::iter::successors(Some(index), |index| sections[*index].parent);
-        let headings = lineage.filter_map(|index| sections[index].heading.as_ref());
-        let mut path: Vec<String> =
-            headings.map(|heading| heading.text.chars().take(MAX_HEADING).collect()).collect();
+        let ancestors = std::iter::successors(Some(index), |index| sections[*index].parent);
+        let headings = ancestors.filter_map(|index| sections[index].heading.as_ref());
+        let mut path: Vec<String> = headings
+            .map(|heading| heading.text.chars().take(MAX_HEADING_CHARS).collect())
+            .collect();
         path.reverse();
         path
     }
 
-    /// Whether it says nothing before its first subsection, which its heading then opens too.
+    /// Whether it has no text before its first subsection, whose chunk then takes its heading.
     pub fn is_bare(&self, markdown: &str) -> bool {
         let text = markdown[self.own.clone()].trim_ascii();
         match self.heading {

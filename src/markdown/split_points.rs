@@ -1,85 +1,85 @@
-//! The places at which a document can be cut, and how much harm a cut at each would do.
+//! The points at which a document can be split, and the cost of a split at each.
 
 use std::{cell::Cell, ops::Range};
 
-use super::parts::{Grain, Part, Shape, parts};
-use crate::text::{Ruler, estimate_tokens};
+use super::parts::{Granularity, Part, Shape, parts};
+use crate::text::{TokenCounter, estimate_tokens};
 
-/// The harm of each level of nesting.
-const LEVEL: u32 = 3;
-/// A paragraph may carry on from the last, as a heading or a label does not.
-const BEFORE_PROSE: u32 = 1;
-/// Code, a list or a table is often introduced by the text before it.
-const BEFORE_ILLUSTRATION: u32 = 2;
-/// The harm of parting a heading, label, table header or fence from what it belongs to.
-pub(super) const LAST_RESORT: u32 = u32::MAX;
+/// The cost of each level of nesting.
+const NESTING_COST: u32 = 3;
+/// The extra cost before a paragraph, which may continue the previous one.
+const PROSE_COST: u32 = 1;
+/// The extra cost before code, a list or a table, which the previous text often introduces.
+const NON_PROSE_COST: u32 = 2;
+/// The cost of separating a heading, label, table header or fence from its content.
+pub(super) const MAX_COST: u32 = u32::MAX;
 
 /// A place to cut. A block, item, row, line or sentence that fits the budget has none inside it.
 #[derive(Clone, Copy)]
-pub(super) struct Seam<'a> {
+pub(super) struct SplitPoint<'a> {
     pub offset: usize,
-    pub harm: u32,
-    /// What makes the text after it a code block or table again: the opening fence, or the header.
+    pub cost: u32,
+    /// The opening fence or table header to repeat after the split.
     reopen: &'a str,
     /// The fence that ends the code block before it.
     close: &'a str,
 }
 
-impl Seam<'_> {
-    pub fn at(offset: usize, harm: u32) -> Self {
-        Self { offset, harm, reopen: "", close: "" }
+impl SplitPoint<'_> {
+    pub fn at(offset: usize, cost: u32) -> Self {
+        Self { offset, cost, reopen: "", close: "" }
     }
 
     /// 0 between two top-level blocks.
     pub fn depth(&self) -> u32 {
-        self.harm / LEVEL
+        self.cost / NESTING_COST
     }
 }
 
-/// A document and its seams, in order. The first starts its content and the last ends it.
-pub(super) struct Seams<'a> {
-    pub all: Vec<Seam<'a>>,
+/// A document's split points, in order. The first starts its content and the last ends it.
+pub(super) struct SplitPoints<'a> {
+    pub all: Vec<SplitPoint<'a>>,
     markdown: &'a str,
-    ruler: Ruler<'a>,
+    counter: TokenCounter<'a>,
     budget: usize,
-    /// An offset, and where the visible text before it ends. Any number of nested parts share one.
+    /// A cache of one offset and the end of the visible text before it, which nested parts share.
     last_end: Cell<(usize, usize)>,
 }
 
-impl<'a> Seams<'a> {
+impl<'a> SplitPoints<'a> {
     pub fn new(markdown: &'a str, budget: usize) -> Self {
-        let (ruler, last_end) = (Ruler::new(markdown), Cell::default());
-        let mut seams = Self { all: Vec::new(), markdown, ruler, budget, last_end };
+        let (counter, last_end) = (TokenCounter::new(markdown), Cell::default());
+        let mut points = Self { all: Vec::new(), markdown, counter, budget, last_end };
         let parts = parts(markdown);
         let mut whole_until = 0;
         for (index, part) in parts.iter().enumerate() {
             if part.range.start < whole_until {
                 continue;
             }
-            seams.push(seams.before(part, index.checked_sub(1).map(|last| &parts[last])));
+            points.push(points.before(part, index.checked_sub(1).map(|last| &parts[last])));
             let own_end = parts.get(index + 1).map_or(markdown.len(), |next| next.range.start);
-            if seams.fits(part.range.clone()) {
+            if points.fits(part.range.clone()) {
                 whole_until = part.range.end;
-            } else if !seams.fits(part.range.start..own_end) {
-                seams.split_part(part, part.range.start..own_end);
+            } else if !points.fits(part.range.start..own_end) {
+                points.split_part(part, part.range.start..own_end);
             }
         }
-        seams.push(Seam::at(markdown.len(), 0));
-        seams
+        points.push(SplitPoint::at(markdown.len(), 0));
+        points
     }
 
-    /// The text between two seams, with the fences or table header that it needs, if they fit.
-    pub fn text(&self, from: Seam, to: Seam) -> String {
+    /// The text between two points, with the fences or table header that it needs, if they fit.
+    pub fn text(&self, from: SplitPoint, to: SplitPoint) -> String {
         let bare = self.markdown[from.offset..to.offset].trim_ascii_end();
         let line_break = if to.close.is_empty() { "" } else { "\n" };
-        let mended = [from.reopen, bare, line_break, to.close].concat();
-        if estimate_tokens(&mended) <= self.budget { mended } else { bare.to_owned() }
+        let completed = [from.reopen, bare, line_break, to.close].concat();
+        if estimate_tokens(&completed) <= self.budget { completed } else { bare.to_owned() }
     }
 
-    /// Whether the text between two seams is within the budget, once it is mended.
-    pub fn fit_between(&self, from: Seam, to: Seam) -> bool {
-        let mending = |text: &str| if text.is_empty() { 0 } else { estimate_tokens(text) + 2 };
-        self.tokens(from.offset..to.offset) + mending(from.reopen) + mending(to.close)
+    /// Whether the text between two points fits the budget, with its repeated fences or header.
+    pub fn fit_between(&self, from: SplitPoint, to: SplitPoint) -> bool {
+        let overhead = |text: &str| if text.is_empty() { 0 } else { estimate_tokens(text) + 2 };
+        self.tokens(from.offset..to.offset) + overhead(from.reopen) + overhead(to.close)
             <= self.budget
     }
 
@@ -91,22 +91,22 @@ impl<'a> Seams<'a> {
         if !range.is_empty() && self.last_end.get().0 != range.end {
             self.last_end.set((range.end, self.markdown[..range.end].trim_ascii_end().len()));
         }
-        self.ruler.tokens(range.start..self.last_end.get().1.min(range.end))
+        self.counter.tokens(range.start..self.last_end.get().1.min(range.end))
     }
 
-    fn before(&self, part: &Part<'a>, previous: Option<&Part>) -> Seam<'a> {
-        let mut seam = Seam::at(part.range.start, part.depth * LEVEL);
+    fn before(&self, part: &Part<'a>, previous: Option<&Part>) -> SplitPoint<'a> {
+        let mut point = SplitPoint::at(part.range.start, part.depth * NESTING_COST);
         match part.shape {
             Shape::Heading | Shape::Label => {}
-            Shape::Prose => seam.harm += BEFORE_PROSE,
-            Shape::Row { header } if self.is_small(header) => seam.reopen = header,
-            _ => seam.harm += BEFORE_ILLUSTRATION,
+            Shape::Prose => point.cost += PROSE_COST,
+            Shape::Row { header } if self.is_small(header) => point.reopen = header,
+            _ => point.cost += NON_PROSE_COST,
         }
         let is_title = |last: &Part| matches!(last.shape, Shape::Heading | Shape::Label);
         if previous.is_some_and(|last| last.depth == part.depth && is_title(last)) {
-            seam.harm = LAST_RESORT;
+            point.cost = MAX_COST;
         }
-        seam
+        point
     }
 
     /// A header or fence that would crowd out the content is not repeated.
@@ -114,45 +114,49 @@ impl<'a> Seams<'a> {
         text.len() <= 2048 && estimate_tokens(text) <= self.budget / 2
     }
 
-    /// Parts that start on one line share the seam of the outermost.
-    fn push(&mut self, seam: Seam<'a>) {
-        if self.all.last().is_none_or(|last| last.offset < seam.offset) {
-            self.all.push(seam);
+    /// Parts that start on one line share the split point of the outermost.
+    fn push(&mut self, point: SplitPoint<'a>) {
+        if self.all.last().is_none_or(|last| last.offset < point.offset) {
+            self.all.push(point);
         }
     }
 
     fn split_part(&mut self, part: &Part<'a>, range: Range<usize>) {
-        let mut inside = Seam::at(0, (part.depth + 1) * LEVEL);
+        let mut inside = SplitPoint::at(0, (part.depth + 1) * NESTING_COST);
         let first = self.all.len();
         match part.shape {
             Shape::Fenced { opening, closing } => {
                 if self.is_small(opening) && self.is_small(closing) {
                     (inside.reopen, inside.close) = (opening, closing);
                 }
-                self.split(range.clone(), Grain::Stanza, inside);
+                self.split(range.clone(), Granularity::LineGroup, inside);
                 let visible = self.markdown[range.clone()].trim_ascii_end().len();
                 let code = opening.len() + 1..visible.saturating_sub(closing.len());
-                for seam in &mut self.all[first..] {
-                    if !code.contains(&(seam.offset - range.start)) {
-                        seam.harm = LAST_RESORT;
+                for point in &mut self.all[first..] {
+                    if !code.contains(&(point.offset - range.start)) {
+                        point.cost = MAX_COST;
                     }
                 }
             }
-            Shape::Lines => self.split(range, Grain::Stanza, inside),
-            _ => self.split(range, Grain::Sentence, inside),
+            Shape::Lines => self.split(range, Granularity::LineGroup, inside),
+            _ => self.split(range, Granularity::Sentence, inside),
         }
     }
 
-    /// Adds the seams of one grain, and finer ones within each piece that is still too long.
-    fn split(&mut self, range: Range<usize>, grain: Grain, inside: Seam<'a>) {
-        let starts = grain.starts(&self.markdown[range.clone()], self.budget);
+    /// Adds the points of one granularity, and finer ones within each piece that is still too long.
+    fn split(&mut self, range: Range<usize>, granularity: Granularity, inside: SplitPoint<'a>) {
+        let starts = granularity.starts(&self.markdown[range.clone()], self.budget);
         let mut start = range.start;
         for end in starts.into_iter().map(|at| range.start + at).chain([range.end]) {
-            if let Some(finer) = grain.finer().filter(|_| !self.fits(start..end)) {
-                self.split(start..end, finer, Seam { harm: inside.harm + LEVEL, ..inside });
+            if let Some(finer) = granularity.finer().filter(|_| !self.fits(start..end)) {
+                self.split(
+                    start..end,
+                    finer,
+                    SplitPoint { cost: inside.cost + NESTING_COST, ..inside },
+                );
             }
             if end < range.end {
-                self.push(Seam { offset: end, ..inside });
+                self.push(SplitPoint { offset: end, ..inside });
             }
             start = end;
         }

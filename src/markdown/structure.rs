@@ -7,7 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 
 /// A top-level block.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Block {
+pub struct TopLevelBlock {
     pub kind: BlockKind,
     /// From the start of its first line to its last visible character.
     pub range: Range<usize>,
@@ -74,12 +74,12 @@ pub fn events(markdown: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)>
 }
 
 /// The top-level blocks, in order. Only blank lines and link definitions lie between them.
-pub fn blocks(markdown: &str) -> Vec<Block> {
+pub fn blocks(markdown: &str) -> Vec<TopLevelBlock> {
     let mut blocks = Vec::new();
     let mut push = |kind, range: Range<usize>| {
         let start = line_start(markdown, range.start);
         let end = start + markdown[start..range.end].trim_ascii_end().len();
-        blocks.push(Block { kind, range: start..end });
+        blocks.push(TopLevelBlock { kind, range: start..end });
     };
     let (first, body) = (line_start(markdown, 0), body_start(markdown));
     if body > first {

@@ -28,7 +28,7 @@ impl Catalog {
         self.results.push(SchemaGenerator::subschema_for::<T>);
     }
 
-    fn whole() -> Self {
+    fn all() -> Self {
         let mut catalog = Self::default();
         catalog.result::<Code>();
         // Sets that several jobs share, so that `index.d.ts` documents each of their options once.
@@ -49,13 +49,13 @@ impl Catalog {
 
 #[napi(catch_unwind)]
 pub fn options_schema(name: String) -> Option<String> {
-    let (_, schema) = Catalog::whole().options.into_iter().find(|(known, _)| *known == name)?;
+    let (_, schema) = Catalog::all().options.into_iter().find(|(known, _)| *known == name)?;
     Some(to_json(&schema()))
 }
 
 #[napi(catch_unwind)]
 pub fn all_schemas() -> String {
-    let Catalog { options, results } = Catalog::whole();
+    let Catalog { options, results } = Catalog::all();
     let options: Map<_, _> =
         options.iter().map(|(name, schema)| (name.to_string(), schema().into())).collect();
     let mut generator = SchemaSettings::default().for_serialize().into_generator();

@@ -9,14 +9,16 @@ use super::{
 };
 use crate::{
     base::options,
-    jobs::extract::{self, Input, LinksOptions, ManyOptions, Outcome, PageOptions, Reading},
+    jobs::extract::{
+        self, ExtractOutcome, ExtractedPage, Input, LinksOptions, ManyOptions, PageOptions,
+    },
 };
 
 pub fn describe(catalog: &mut Catalog) {
     catalog.options::<PageOptions>("ExtractOptions");
     catalog.options::<ManyOptions>("ExtractManyOptions");
-    catalog.result::<Reading>();
-    catalog.result::<Outcome>();
+    catalog.result::<ExtractedPage>();
+    catalog.result::<ExtractOutcome>();
     catalog.options::<LinksOptions>("LinksOptions");
 }
 

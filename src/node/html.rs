@@ -27,10 +27,10 @@ struct HtmlOptions {
     extract: ExtractOptions,
 }
 
-/// Returns the page as JSON less its two long parts, which cross several times faster as plain
-/// strings: the Markdown, and three lines for each link.
+/// Returns the page as JSON, then its Markdown, then three lines for each link. Those two long
+/// parts reach JavaScript several times faster as plain strings.
 #[napi(catch_unwind)]
-pub fn extract_html(html: Either<String, &[u8]>, options: String) -> napi::Result<Vec<Text>> {
+pub fn extract_html(html: Either<String, &[u8]>, options: String) -> napi::Result<Vec<JsText>> {
     let options: HtmlOptions = options::read(&options)?;
     let url = options.url.as_deref().map(Address::parse).transpose()?.map(|address| address.url);
     let (bytes, content_type) = match &html {
@@ -51,13 +51,13 @@ pub fn extract_html(html: Either<String, &[u8]>, options: String) -> napi::Resul
             if kind == LinkType::Internal { "\n\n" } else { "\nexternal\n" },
         ]);
     }
-    Ok([to_json(&page), markdown, links].map(text).into())
+    Ok([to_json(&page), markdown, links].map(to_js_text).into())
 }
 
-type Text = Either<Latin1String, Utf16String>;
+type JsText = Either<Latin1String, Utf16String>;
 
 /// V8 copies a string in either of its own encodings, and is slow to decode UTF-8.
-fn text(text: String) -> Text {
+fn to_js_text(text: String) -> JsText {
     if text.is_ascii() {
         return Either::A(text.into());
     }

@@ -53,7 +53,7 @@ impl JobHandle {
 
 #[napi]
 impl JobHandle {
-    /// The next events. None is the end.
+    /// The next batch of events. An empty one is the end.
     #[napi]
     pub async fn events(&self) -> Vec<String> {
         let mut events = Vec::new();

@@ -1,28 +1,32 @@
-//! Asks FTS5 for the chunks that are worth a closer look.
+//! The first stage of a search: FTS5 selects the chunks to rerank.
 
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::{base::Result, markdown::Query};
+use crate::{base::Result, text::Query};
 
 /// FTS5 scores every row that matches, so a query's time is bounded by bounding those.
 const MAX_ROWS: usize = 8000;
-/// Of the terms too common for that, this many of the rarest are looked for together.
+/// Of the terms that match more rows than that, this many of the rarest are joined with AND.
 const MAX_COMMON_TERMS: usize = 3;
 
 /// Weighs the query's terms by their rarity, and gives the ids of about `wanted` chunks.
 pub(super) fn candidates(index: &Connection, query: &mut Query, wanted: usize) -> Result<Vec<i64>> {
     let total: u32 = index.query_row("SELECT chunks FROM state", [], |row| row.get(0))?;
     let mut count = index.prepare("SELECT doc FROM vocabulary WHERE term = ?")?;
-    let mut holders = vec![0; query.terms.len()];
-    for (term, holders) in query.terms.iter().zip(&mut holders).filter(|(t, _)| t.weight > 0.0) {
+    let mut frequencies = vec![0; query.terms.len()];
+    for (term, frequencies) in
+        query.terms.iter().zip(&mut frequencies).filter(|(t, _)| t.weight > 0.0)
+    {
         let found: Option<u32> = count.query_row([&term.text], |row| row.get(0)).optional()?;
-        *holders = found.unwrap_or(0) as usize;
+        *frequencies = found.unwrap_or(0) as usize;
     }
-    query.weigh(&holders, total as usize);
+    query.apply_idf(&frequencies, total as usize);
 
     // A term has no quote in it, so in quotes it can only be read as a term.
-    let useful =
-        holders.into_iter().zip(&query.terms).filter(|(count, term)| *count > 0 && term.finds);
+    let useful = frequencies
+        .into_iter()
+        .zip(&query.terms)
+        .filter(|(count, term)| *count > 0 && term.selects);
     let mut terms: Vec<_> =
         useful.map(|(count, term)| (count, format!("\"{}\"", term.text))).collect();
     terms.sort();
@@ -37,7 +41,7 @@ pub(super) fn candidates(index: &Connection, query: &mut Query, wanted: usize) -
     let common = &common[..common.len().min(MAX_COMMON_TERMS)];
 
     let mut ids = best(index, &rare.join(" OR "), wanted)?;
-    if query.is_idiom() {
+    if query.is_phrase() {
         let words: Vec<_> = query.terms.iter().map(|term| term.text.as_str()).collect();
         ids.extend(best(index, &format!("\"{}\"", words.join(" ")), wanted / 2)?);
     }

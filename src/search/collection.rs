@@ -9,7 +9,10 @@ use std::{
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{entry::Document, files, index};
+use super::{
+    document::{PageVersion, SearchDocument},
+    files,
+};
 use crate::{
     base::{Code, Error, Result, database::from_json},
     corpus::{CACHE, Folder, STATE, history},
@@ -32,15 +35,7 @@ enum Kind {
         folder: Option<Folder>,
     },
     Sync(Option<Connection>),
-    Files(Vec<Listed>),
-}
-
-/// A page, before it is read.
-#[derive(Clone)]
-pub(super) struct Listed {
-    pub key: String,
-    /// Changes whenever the page does.
-    pub version: String,
+    Files(Vec<PageVersion>),
 }
 
 impl Collection {
@@ -67,14 +62,14 @@ impl Collection {
         }
     }
 
-    pub fn index_path(&self) -> PathBuf {
+    pub fn index_path(&self, version: u32) -> PathBuf {
         let part = match &self.kind {
             Kind::Crawl { within, .. } if !within.is_empty() => {
                 format!("-{:016x}", xxh3_64(within.as_bytes()))
             }
             _ => String::new(),
         };
-        self.root.join(CACHE).join(format!("search-{}{part}.sqlite", index::VERSION))
+        self.root.join(CACHE).join(format!("search-{version}{part}.sqlite"))
     }
 
     /// Something cheap that differs after any change, or nothing if a change may be under way.
@@ -104,7 +99,7 @@ impl Collection {
         Some(stamp)
     }
 
-    pub fn list(&mut self) -> Result<Vec<Listed>> {
+    pub fn list(&mut self) -> Result<Vec<PageVersion>> {
         match &mut self.kind {
             Kind::Crawl { within, folder } => {
                 *folder = Folder::existing(&self.root)?;
@@ -113,7 +108,10 @@ impl Collection {
                 (saved.filter(|page| page.path.starts_with(&**within)))
                     .map(|page| {
                         let hash = folder.content_hash(&page.source)?.unwrap_or_default();
-                        Ok(Listed { key: page.source, version: format!("{hash} {}", page.url) })
+                        Ok(PageVersion {
+                            key: page.source,
+                            version: format!("{hash} {}", page.url),
+                        })
                     })
                     .collect()
             }
@@ -122,8 +120,9 @@ impl Collection {
                 let opened = Connection::open_with_flags(self.root.join(history::FILE), flags)?;
                 let mut list =
                     store.insert(opened).prepare("SELECT key, version FROM current_pages")?;
-                let rows = list
-                    .query_map([], |row| Ok(Listed { key: row.get(0)?, version: row.get(1)? }))?;
+                let rows = list.query_map([], |row| {
+                    Ok(PageVersion { key: row.get(0)?, version: row.get(1)? })
+                })?;
                 Ok(rows.collect::<Result<_, _>>()?)
             }
             Kind::Files(files) => Ok(files.clone()),
@@ -131,10 +130,10 @@ impl Collection {
     }
 
     /// Nothing if the page has gone since it was listed.
-    pub fn read(&self, page: &Listed) -> Result<Option<Document>> {
+    pub fn read(&self, page: &PageVersion) -> Result<Option<SearchDocument>> {
         match &self.kind {
             Kind::Crawl { folder: Some(folder), .. } => {
-                Ok(folder.content(&page.key)?.map(|content| Document {
+                Ok(folder.content(&page.key)?.map(|content| SearchDocument {
                     url: content.page.url,
                     title: content.page.title,
                     markdown: content.page.markdown,
@@ -146,7 +145,7 @@ impl Collection {
                     "SELECT url, title, markdown, anchors FROM current_pages WHERE key = ?";
                 let read = |row: &rusqlite::Row| {
                     let (url, title, markdown) = (row.get(0)?, row.get(1)?, row.get(2)?);
-                    Ok(Document { url, title, markdown, anchors: from_json(row, 3)? })
+                    Ok(SearchDocument { url, title, markdown, anchors: from_json(row, 3)? })
                 };
                 Ok(store.prepare_cached(FIND)?.query_row([&page.key], read).optional()?)
             }

@@ -5,7 +5,7 @@ use std::{fs, io::ErrorKind, path::Path, time::UNIX_EPOCH};
 use serde::Deserialize;
 use url::Url;
 
-use super::{collection::Listed, entry::Document};
+use super::document::{PageVersion, SearchDocument};
 use crate::{
     base::{Error, Result},
     markdown::{body_start, headings},
@@ -21,7 +21,7 @@ struct Frontmatter {
 }
 
 /// The Markdown files beneath `root`, in order, less hidden ones and a bundle's own lists.
-pub(super) fn list(root: &Path) -> Result<Vec<Listed>> {
+pub(super) fn list(root: &Path) -> Result<Vec<PageVersion>> {
     let root_index = fs::read_to_string(root.join("index.md")).unwrap_or_default();
     let is_bundle = frontmatter(&root_index).okf_version.is_some();
     let (mut files, mut folders) = (Vec::new(), vec![String::new()]);
@@ -40,7 +40,10 @@ pub(super) fn list(root: &Path) -> Result<Vec<Listed>> {
             if metadata.is_dir() {
                 folders.push(format!("{folder}{name}/"));
             } else if metadata.is_file() && name.to_lowercase().ends_with(".md") {
-                files.push(Listed { key: format!("{folder}{name}"), version: version(&metadata) });
+                files.push(PageVersion {
+                    key: format!("{folder}{name}"),
+                    version: version(&metadata),
+                });
             }
         }
     }
@@ -53,7 +56,7 @@ pub(super) fn version(file: &fs::Metadata) -> String {
     format!("{} {};", file.len(), modified.unwrap_or_default().as_nanos())
 }
 
-pub(super) fn read(path: &Path) -> Result<Option<Document>> {
+pub(super) fn read(path: &Path) -> Result<Option<SearchDocument>> {
     let bytes = match fs::read(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.map_err(|cause| Error::io("read", path, &cause))?,
@@ -62,7 +65,7 @@ pub(super) fn read(path: &Path) -> Result<Option<Document>> {
     let Frontmatter { title, resource, url, .. } = frontmatter(&markdown);
     let file_url = || Url::from_file_path(path).map(String::from).ok();
     let first_heading = || Some(headings(&markdown).into_iter().next()?.text);
-    Ok(Some(Document {
+    Ok(Some(SearchDocument {
         url: resource.or(url).or_else(file_url).unwrap_or_default(),
         title: title.or_else(first_heading).unwrap_or_default(),
         markdown,

@@ -6,19 +6,19 @@ use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior::
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    collection::{Collection, Listed},
-    entry::{Document, Entry},
+    collection::Collection,
+    document::{IndexedChunk, PageVersion, SearchDocument},
 };
 use crate::{
     base::{Code, Error, Result, database, to_json},
     text::Analyzer,
 };
 
-/// Rises with the schema, the chunks or the terms. It is in the file's name, so an index that
-/// another version built is never read.
+/// Raise this when the schema, the chunks or the terms change. It is in the file's name, so an
+/// index that another version built is never read.
 pub(super) const VERSION: u32 = 2;
 /// A build that is stopped loses no more than this.
-const CHUNKS_A_COMMIT: usize = 10_000;
+const CHUNKS_PER_COMMIT: usize = 10_000;
 
 /// `Analyzer` has made the terms, so FTS5 only has to split at spaces.
 const SCHEMA: &str = r#"
@@ -41,7 +41,7 @@ const SCHEMA: &str = r#"
 /// The collection's index, brought up to date. In a folder that cannot be written, it is built in
 /// memory for this one search.
 pub(super) fn current(collection: &mut Collection, stop: &CancellationToken) -> Result<Connection> {
-    let path = collection.index_path();
+    let path = collection.index_path(VERSION);
     let stamp = collection.stamp();
     if let Ok(index) = open_existing(&path)
         && stamp.is_some()
@@ -67,7 +67,7 @@ fn open_existing(path: &Path) -> Result<Connection> {
     database::open(path, &[SCHEMA])
 }
 
-/// A damaged index holds nothing that cannot be made again.
+/// Replaces a corrupt index, which can always be rebuilt.
 fn open_or_replace(path: &Path) -> Result<Connection> {
     database::open(path, &[SCHEMA]).or_else(|error| {
         fs::remove_file(path).map_err(|_| error)?;
@@ -115,7 +115,7 @@ fn update(
             let mut analyzer = Analyzer::default();
             pending.into_iter().try_for_each(|page| {
                 let read = collection.read(&page).map(|document| {
-                    document.map(|document| (document.entries(&mut analyzer), document))
+                    document.map(|document| (document.indexed_chunks(&mut analyzer), document))
                 });
                 sender.send((page, read)).ok()
             })
@@ -130,10 +130,10 @@ fn update(
                 return Err(Error::new(Code::Aborted, "The search was stopped."));
             }
             remove(&transaction, &page.key)?;
-            let Some((entries, document)) = read? else { continue };
-            insert(&transaction, &page, &document, &entries)?;
-            uncommitted += entries.len();
-            if uncommitted >= CHUNKS_A_COMMIT {
+            let Some((indexed_chunks, document)) = read? else { continue };
+            insert(&transaction, &page, &document, &indexed_chunks)?;
+            uncommitted += indexed_chunks.len();
+            if uncommitted >= CHUNKS_PER_COMMIT {
                 transaction.commit()?;
                 (transaction, uncommitted) = (Transaction::new_unchecked(index, Immediate)?, 0);
             }
@@ -160,17 +160,20 @@ fn remove(index: &Connection, key: &str) -> Result<()> {
 
 fn insert(
     index: &Connection,
-    listed: &Listed,
-    document: &Document,
-    entries: &[Entry],
+    listed: &PageVersion,
+    document: &SearchDocument,
+    indexed_chunks: &[IndexedChunk],
 ) -> Result<()> {
-    let row = (&listed.key, &listed.version, &document.url, &document.title, entries.len() as i64);
+    let row =
+        (&listed.key, &listed.version, &document.url, &document.title, indexed_chunks.len() as i64);
     let page =
         index.prepare_cached("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)")?.insert(row)?;
     let mut add_chunk = index.prepare_cached("INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?)")?;
     let mut add_terms = index
         .prepare_cached("INSERT INTO terms (rowid, above, heading, body) VALUES (?, ?, ?, ?)")?;
-    for Entry { heading_path, text, fragments, terms: [above, heading, body] } in entries {
+    for IndexedChunk { heading_path, text, fragments, terms: [above, heading, body] } in
+        indexed_chunks
+    {
         let chunk = add_chunk.insert((page, to_json(heading_path), to_json(fragments), text))?;
         add_terms.execute((chunk, above, heading, body))?;
     }

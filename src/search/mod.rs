@@ -5,8 +5,9 @@
 
 mod candidates;
 mod collection;
-mod entry;
+mod document;
 mod files;
+mod hit;
 mod index;
 mod rank;
 
@@ -18,6 +19,7 @@ use smart_default::SmartDefault;
 use tokio_util::sync::CancellationToken;
 
 use self::collection::Collection;
+pub use self::hit::Hit;
 use crate::base::{Result, blocking, options::invalid};
 
 const MAX_HITS: usize = 1000;
@@ -34,22 +36,6 @@ pub struct SearchOptions {
     #[default(10)]
     #[schemars(title = "n", range(min = 1, max = MAX_HITS))]
     pub limit: usize,
-}
-
-/// A passage that matches a query.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Hit {
-    /// The page's address, with the anchor nearest to the match.
-    pub url: String,
-    /// The page's title.
-    pub title: String,
-    /// The headings above the passage, outermost first.
-    pub heading_path: Vec<String>,
-    /// The passage, as Markdown of at most 400 tokens.
-    pub text: String,
-    /// Higher is better. Only the scores of one search can be compared.
-    pub score: f64,
 }
 
 /// The passages that match best, the best first. Any text is a valid query.

@@ -1,4 +1,4 @@
-//! Puts the candidates in order, by a closer reading than FTS5's, and finds where each one leads.
+//! The second stage of a search: reranks the candidates, and finds each hit's URL fragment.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,24 +6,24 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use rusqlite::Connection;
 use url::Url;
 
-use super::{Hit, candidates::candidates};
+use super::{candidates::candidates, hit::Hit};
 use crate::{
     base::{Result, database::from_json},
-    markdown::{Passage, Query, events},
-    text::Analyzer,
+    markdown::{chunk_fields, events},
+    text::{Analyzer, ChunkFields, Query},
 };
 
 /// The same for any small limit, so that a longer list of hits begins as a shorter one does.
 const MIN_CANDIDATES: usize = 100;
-/// How fast the further chunks of a page lose score, to leave room for other pages.
-const SAME_PAGE: f64 = 0.35;
+/// The penalty on each further chunk of one page, which leaves room for other pages.
+const SAME_PAGE_PENALTY: f64 = 0.35;
 /// The share of its page's next best score that a chunk gains.
-const SUPPORT: f64 = 0.15;
-const CHUNKS_IN_A_BOOK: u32 = 300;
+const SECOND_MATCH_BOOST: f64 = 0.15;
+const MIN_PRINT_VERSION_CHUNKS: u32 = 300;
 
 struct Candidate {
     hit: Hit,
-    passage: Passage,
+    fields: ChunkFields,
     fragments: Vec<(usize, String)>,
     page_chunks: u32,
 }
@@ -34,11 +34,11 @@ pub(super) fn best_hits(index: &Connection, words: &str, limit: usize) -> Result
     let snapshot = index.unchecked_transaction()?;
     let ids = candidates(&snapshot, &mut query, MIN_CANDIDATES.max(2 * limit))?;
     let mut found = ids.into_iter().map(|id| load(&snapshot, id)).collect::<Result<Vec<_>>>()?;
-    for Candidate { hit, passage, .. } in &mut found {
-        hit.score = query.score(passage, analyzer) * substance(&hit.text);
+    for Candidate { hit, fields, .. } in &mut found {
+        hit.score = query.score(fields, analyzer) * link_density_factor(&hit.text);
     }
-    drop_copies(&mut found);
-    weigh_pages(&mut found);
+    drop_duplicates(&mut found);
+    diversify(&mut found);
     found.truncate(limit);
     Ok(found.into_iter().map(|candidate| candidate.into_hit(&query, analyzer)).collect())
 }
@@ -49,14 +49,15 @@ fn load(index: &Connection, id: i64) -> Result<Candidate> {
     let read = |row: &rusqlite::Row| {
         let (url, title, text) = (row.get(0)?, row.get(1)?, row.get(3)?);
         let hit = Hit { url, title, heading_path: from_json(row, 2)?, text, score: 0.0 };
-        let passage = Passage::new(&hit.title, &hit.heading_path, &hit.text);
-        Ok(Candidate { hit, passage, fragments: from_json(row, 4)?, page_chunks: row.get(5)? })
+        let fields = chunk_fields(&hit.title, &hit.heading_path, &hit.text);
+        Ok(Candidate { hit, fields, fragments: from_json(row, 4)?, page_chunks: row.get(5)? })
     };
     Ok(index.prepare_cached(FIND)?.query_row([id], read)?)
 }
 
-/// 1 for prose, falling to a half for a table of contents or an index, which only points to answers.
-fn substance(markdown: &str) -> f64 {
+/// A factor of 1 for prose, falling to 0.5 for a table of contents or an index, which is mostly
+/// links.
+fn link_density_factor(markdown: &str) -> f64 {
     let (mut linked, mut all, mut in_link) = (0, 1, false);
     for (event, _) in events(markdown) {
         match event {
@@ -72,26 +73,27 @@ fn substance(markdown: &str) -> f64 {
     (1.3 - linked as f64 / all as f64).clamp(0.5, 1.0)
 }
 
-/// Of chunks that read the same, keeps that of the shortest page. A far longer page that repeats
-/// another is a whole book made for printing, so its other chunks count for less too.
-fn drop_copies(found: &mut Vec<Candidate>) {
+/// Of chunks with the same text, keeps that of the shortest page. A far longer page that repeats
+/// another is a print version of the whole site, so its other chunks are demoted too.
+fn drop_duplicates(found: &mut Vec<Candidate>) {
     found.sort_by(|a, b| (a.page_chunks, &a.hit.url).cmp(&(b.page_chunks, &b.hit.url)));
-    let (mut originals, mut books) = (HashMap::new(), HashSet::new());
-    found.retain(|Candidate { hit, passage, page_chunks, .. }| {
-        let Some(original) = originals.get(&passage.body) else {
-            return originals.insert(passage.body.clone(), *page_chunks).is_none();
+    let (mut originals, mut print_versions) = (HashMap::new(), HashSet::new());
+    found.retain(|Candidate { hit, fields, page_chunks, .. }| {
+        let Some(original) = originals.get(&fields.body) else {
+            return originals.insert(fields.body.clone(), *page_chunks).is_none();
         };
-        if *page_chunks >= original * 10 && *page_chunks >= CHUNKS_IN_A_BOOK {
-            books.insert(hit.url.clone());
+        if *page_chunks >= original * 10 && *page_chunks >= MIN_PRINT_VERSION_CHUNKS {
+            print_versions.insert(hit.url.clone());
         }
         false
     });
-    for copy in found.iter_mut().filter(|candidate| books.contains(&candidate.hit.url)) {
+    for copy in found.iter_mut().filter(|candidate| print_versions.contains(&candidate.hit.url)) {
         copy.hit.score /= 2.0;
     }
 }
 
-fn weigh_pages(found: &mut [Candidate]) {
+/// Boosts a page with several matches, demotes its further chunks, and sorts by score.
+fn diversify(found: &mut [Candidate]) {
     let best_first = |a: &Candidate, b: &Candidate| b.hit.score.total_cmp(&a.hit.score);
     found.sort_by(best_first);
     let mut pages: HashMap<String, Vec<usize>> = HashMap::new();
@@ -99,10 +101,11 @@ fn weigh_pages(found: &mut [Candidate]) {
         pages.entry(candidate.hit.url.clone()).or_default().push(index);
     }
     for chunks in pages.values() {
-        let support = chunks.get(1).map_or(0.0, |second| SUPPORT * found[*second].hit.score);
-        for (place, index) in chunks.iter().enumerate() {
+        let boost =
+            chunks.get(1).map_or(0.0, |second| SECOND_MATCH_BOOST * found[*second].hit.score);
+        for (rank, index) in chunks.iter().enumerate() {
             let score = &mut found[*index].hit.score;
-            *score = (*score + support) / (1.0 + SAME_PAGE * place as f64);
+            *score = (*score + boost) / (1.0 + SAME_PAGE_PENALTY * rank as f64);
         }
     }
     found.sort_by(best_first);
@@ -115,7 +118,7 @@ impl Candidate {
         let ends = fragments.iter().skip(1).map(|(start, _)| *start).chain([hit.text.len()]);
         let scored = fragments.iter().zip(ends).map(|((start, id), end)| {
             let text = hit.text.get(*start..end).unwrap_or_default();
-            (query.score(&Passage::new(id, &[], text), analyzer), id)
+            (query.score(&chunk_fields(id, &[], text), analyzer), id)
         });
         let best = scored.min_by(|a, b| b.0.total_cmp(&a.0));
         if let (Some((_, id)), Ok(mut url)) = (best, Url::parse(&hit.url))

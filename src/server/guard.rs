@@ -9,7 +9,7 @@ use axum::{
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::refusal::Refusal;
+use super::error::ApiError;
 use crate::{
     base::{Result, options::invalid},
     url::literal_ip,
@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Clone)]
 pub struct Guard {
-    /// A digest, so that the time a comparison takes says nothing of the token.
+    /// The token's digest, so that the time of a comparison leaks nothing about it.
     token: Option<[u8; 32]>,
 }
 
@@ -36,27 +36,27 @@ impl Guard {
     }
 }
 
-pub async fn keep_pages_out(
+pub async fn reject_cross_origin(
     State(guard): State<Guard>,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let headers = request.headers();
     let own =
         text(headers, header::HOST).and_then(|host| Url::parse(&format!("http://{host}")).ok());
-    // A page whose name has been rebound to loopback sends that name. It cannot know a token.
+    // Guards against DNS rebinding: such a page sends its own name as the Host, and has no token.
     let is_local = own.as_ref().and_then(literal_ip).is_some_and(|ip| ip.is_loopback());
     if guard.token.is_none() && !is_local {
         let message =
             "The Host header must be localhost or a loopback address, unless there is a --token.";
-        return Err(Refusal::new(StatusCode::FORBIDDEN, "FORBIDDEN", message));
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "FORBIDDEN", message));
     }
     let is_own = |origin| own.is_some_and(|own| own.origin().ascii_serialization() == origin);
     if headers
         .get(header::ORIGIN)
         .is_some_and(|origin| !is_own(origin.to_str().unwrap_or_default()))
     {
-        return Err(Refusal::new(
+        return Err(ApiError::new(
             StatusCode::FORBIDDEN,
             "FORBIDDEN",
             "Web pages may not use this API.",
@@ -69,24 +69,24 @@ pub async fn require_token(
     State(guard): State<Guard>,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let given = text(request.headers(), header::AUTHORIZATION)
         .and_then(|value| value.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .map(|(_, token)| Sha256::digest(token.trim()).into());
     if guard.token.is_some() && given != guard.token {
         let message = "Send the server's token as \"Authorization: Bearer <token>\".";
-        return Err(Refusal::new(StatusCode::UNAUTHORIZED, "UNAUTHORIZED", message));
+        return Err(ApiError::new(StatusCode::UNAUTHORIZED, "UNAUTHORIZED", message));
     }
     Ok(next.run(request).await)
 }
 
-/// A form can post other types from any page, without the browser asking first.
-pub fn require_json(headers: &HeaderMap) -> Result<(), Refusal> {
+/// Guards against CSRF: a form on any page can post other types without a CORS preflight.
+pub fn require_json(headers: &HeaderMap) -> Result<(), ApiError> {
     let kind = text(headers, header::CONTENT_TYPE).and_then(|kind| kind.parse::<mime::Mime>().ok());
     if kind.is_none_or(|kind| kind.essence_str() != "application/json") {
         let message = "Send the body with \"Content-Type: application/json\".";
-        return Err(Refusal::new(
+        return Err(ApiError::new(
             StatusCode::UNSUPPORTED_MEDIA_TYPE,
             "UNSUPPORTED_CONTENT",
             message,

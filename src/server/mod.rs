@@ -1,8 +1,8 @@
-//! Change tracking over HTTP. It only translates: the runs are `track`'s.
+//! The HTTP API for sync. It only translates: `jobs::sync` does the work.
 
+mod error;
 mod guard;
 mod openapi;
-mod refusal;
 mod routes;
 
 use std::{
@@ -34,8 +34,8 @@ use crate::{
 const MAX_OPEN_RUNS: usize = 256;
 /// Each export holds a thread and a connection to the store. More wait for their turn.
 const MAX_EXPORTS: usize = 32;
-/// At shutdown, runs get this long to end, and then answers get this long to be sent.
-const GRACE: Duration = Duration::from_secs(3);
+/// At shutdown, runs get this long to end, and then responses get this long to be sent.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
 /// The options of `cyte serve`.
 #[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
@@ -69,7 +69,7 @@ struct Service {
     runs: TaskTracker,
     open_runs: Arc<Semaphore>,
     exports: Arc<Semaphore>,
-    out_of_time: CancellationToken,
+    grace_expired: CancellationToken,
 }
 
 /// Serves until the job is stopped. Emits `Event`s.
@@ -89,9 +89,9 @@ pub async fn serve(
         runs: TaskTracker::new(),
         open_runs: Semaphore::new(MAX_OPEN_RUNS).into(),
         exports: Semaphore::new(MAX_EXPORTS).into(),
-        out_of_time: CancellationToken::new(),
+        grace_expired: CancellationToken::new(),
     });
-    // An answer is written in parts, and none should wait for the one before to be acknowledged.
+    // Disable Nagle's algorithm, since a response is written in several parts.
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
     let closing = CancellationToken::new();
     let serving = axum::serve(listener, routes::router(service.clone(), guard))
@@ -103,10 +103,10 @@ pub async fn serve(
     closing.cancel();
     service.job.lock().unwrap().take();
     service.runs.close();
-    let _ = timeout(GRACE, service.runs.wait()).await;
-    service.out_of_time.cancel();
+    let _ = timeout(SHUTDOWN_GRACE, service.runs.wait()).await;
+    service.grace_expired.cancel();
     service.runs.wait().await;
-    let _ = timeout(GRACE, serving).await;
+    let _ = timeout(SHUTDOWN_GRACE, serving).await;
     Ok(())
 }
 

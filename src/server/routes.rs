@@ -20,9 +20,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Service,
+    error::ApiError,
     guard::{self, Guard},
     openapi,
-    refusal::Refusal,
 };
 use crate::{
     base::{Code, Error, compute},
@@ -35,15 +35,16 @@ use crate::{
 };
 
 pub const MAX_BODY_BYTES: usize = 4 << 20;
-/// Many clients see a broken pipe, and not the refusal, unless they can finish sending.
+/// An oversized body is drained up to this size, or many clients would see a broken pipe, not the
+/// 413.
 const MAX_DRAINED_BYTES: usize = 128 << 20;
 
-type Answer<T> = Result<T, Refusal>;
-type Shared = State<Arc<Service>>;
+type ApiResult<T> = Result<T, ApiError>;
+type ServiceState = State<Arc<Service>>;
 
 pub fn router(service: Arc<Service>, guard: Guard) -> Router {
     let not_found = || async {
-        Refusal::new(
+        ApiError::new(
             StatusCode::NOT_FOUND,
             "NOT_FOUND",
             "There is no such route. See /openapi.json.",
@@ -58,7 +59,7 @@ pub fn router(service: Arc<Service>, guard: Guard) -> Router {
         .route("/healthz", get(health))
         .route("/openapi.json", get(|| async { Json(openapi::document()) }))
         .fallback(not_found)
-        .layer(from_fn_with_state(guard, guard::keep_pages_out))
+        .layer(from_fn_with_state(guard, guard::reject_cross_origin))
         .with_state(service)
 }
 
@@ -66,9 +67,9 @@ pub fn router(service: Arc<Service>, guard: Guard) -> Router {
 struct JsonBytes(Vec<u8>);
 
 impl<S: Send + Sync> FromRequest<S> for JsonBytes {
-    type Rejection = Refusal;
+    type Rejection = ApiError;
 
-    async fn from_request(request: Request, _: &S) -> Answer<Self> {
+    async fn from_request(request: Request, _: &S) -> ApiResult<Self> {
         guard::require_json(request.headers())?;
         let mut parts = request.into_body().into_data_stream();
         let (mut body, mut length) = (Vec::new(), 0);
@@ -90,15 +91,15 @@ impl<S: Send + Sync> FromRequest<S> for JsonBytes {
 }
 
 #[derive(Deserialize)]
-struct Patience {
+struct CreateRunQuery {
     wait: Option<String>,
 }
 
 async fn create_run(
-    State(service): Shared,
-    query: Result<Query<Patience>, QueryRejection>,
+    State(service): ServiceState,
+    query: Result<Query<CreateRunQuery>, QueryRejection>,
     JsonBytes(body): JsonBytes,
-) -> Answer<Response> {
+) -> ApiResult<Response> {
     let wait = query.map(|Query(query)| query.wait.map(|wait| wait.to_ascii_lowercase()));
     let wait = match wait.as_ref().map(Option::as_deref) {
         Ok(None | Some("true" | "1")) => true,
@@ -107,27 +108,27 @@ async fn create_run(
     };
     let manifest = compute(move || Manifest::read(&body)).await?;
     let busy = |why| {
-        Refusal::new(StatusCode::TOO_MANY_REQUESTS, "BUSY", format!("{why}. Try again soon."))
+        ApiError::new(StatusCode::TOO_MANY_REQUESTS, "BUSY", format!("{why}. Try again soon."))
     };
     let job = service.job.lock().unwrap().clone().ok_or_else(|| busy("The server is stopping"))?;
-    let place = service
+    let permit = service
         .open_runs
         .clone()
         .try_acquire_owned()
         .map_err(|_| busy("Too many runs are open"))?;
     let (accepted, begun) = tokio::sync::oneshot::channel();
     let running = service.runs.clone().spawn(async move {
-        let (_place, tracker) = (place, &service.tracker);
+        let (_permit, tracker) = (permit, &service.tracker);
         let run = tracker.accept(manifest).await?;
         let _ = accepted.send(run.run().clone());
-        let out_of_time = async {
-            service.out_of_time.cancelled().await;
+        let grace_expired = async {
+            service.grace_expired.cancelled().await;
             Error::new(
                 Code::Aborted,
                 "The server stopped before the run ended. Nothing was changed.",
             )
         };
-        tracker.run(run, &job, out_of_time).await
+        tracker.run(run, &job, grace_expired).await
     });
     Ok(match begun.await {
         Ok(run) if !wait => {
@@ -139,16 +140,16 @@ async fn create_run(
 }
 
 async fn show_run(
-    State(service): Shared,
+    State(service): ServiceState,
     id: Result<Path<String>, PathRejection>,
-) -> Answer<Json<Run>> {
+) -> ApiResult<Json<Run>> {
     let id = id.map(|Path(id)| id).unwrap_or_default();
     // Another process may share the store.
     let find = move |history: &History| history.fail_killed_runs().and_then(|()| history.run(&id));
     Ok(Json(service.tracker.history.with(find).await?.run))
 }
 
-async fn list_manifests(State(service): Shared) -> Answer<Json<Vec<Manifest>>> {
+async fn list_manifests(State(service): ServiceState) -> ApiResult<Json<Vec<Manifest>>> {
     Ok(Json(service.tracker.history.with(History::manifests).await?))
 }
 
@@ -172,19 +173,23 @@ pub struct ExportRequest {
     format: Layout,
 }
 
-async fn build_export(State(service): Shared, JsonBytes(body): JsonBytes) -> Answer<Response> {
+async fn build_export(
+    State(service): ServiceState,
+    JsonBytes(body): JsonBytes,
+) -> ApiResult<Response> {
     let text = encoding_rs::UTF_8.decode(&body).0;
     let ExportRequest { run_id, changed, since, chunks, max_tokens, format } =
         serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text))
             .map_err(|cause| bad_request("body", cause))?;
-    let chunk = max_tokens.map(|most| ChunkOptions { max_tokens: most.get() as usize });
+    let chunk = max_tokens.map(|max| ChunkOptions { max_tokens: max.get() as usize });
     let runs = RunsOptions { store: service.store.clone(), manifest_id: None };
     let options = ExportOptions { runs, changed, since, chunks, chunk: chunk.unwrap_or_default() };
-    let turn = service.exports.clone().acquire_owned().await;
+    let permit = service.exports.clone().acquire_owned().await;
     let (_, pieces) = export::export(Some(run_id), options, format).await?;
-    // An error now breaks the connection, so that a part cannot pass for the whole.
-    let pieces = stream::try_unfold((pieces, turn), |(mut pieces, turn)| async {
-        Ok::<_, Error>(pieces.next().await?.map(|piece| (piece, (pieces, turn))))
+    // An error in mid-stream breaks the connection, so that a truncated export cannot look
+    // complete.
+    let pieces = stream::try_unfold((pieces, permit), |(mut pieces, permit)| async {
+        Ok::<_, Error>(pieces.next().await?.map(|piece| (piece, (pieces, permit))))
     });
     let kind = if format == Layout::Json { "application/json" } else { "application/x-ndjson" };
     Ok(([(header::CONTENT_TYPE, kind)], Body::from_stream(pieces)).into_response())
@@ -199,10 +204,10 @@ pub struct Health {
     provider_mode: &'static str,
 }
 
-async fn health(State(service): Shared) -> Json<Health> {
+async fn health(State(service): ServiceState) -> Json<Health> {
     Json(Health { ok: true, provider_mode: service.provider_mode })
 }
 
-fn bad_request(subject: &str, problem: impl std::fmt::Display) -> Refusal {
+fn bad_request(subject: &str, problem: impl std::fmt::Display) -> ApiError {
     Error::new(Code::InvalidOption, format!("Invalid {subject}: {problem}.")).into()
 }

@@ -4,12 +4,14 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::UnicodeNormalization;
 
-/// Anything longer is encoded data, which nobody searches for.
-const MAX_TERM: usize = 80;
+use super::words::{is_han, is_unspaced, is_word_character};
+
+/// A longer term is encoded data, which nobody searches for.
+const MAX_TERM_BYTES: usize = 80;
 const PARTICLES: &str = "的了是吗嗎呢么麼和与與在把被何";
-const MAX_STEMS_KEPT: usize = 200_000;
+const MAX_CACHED_STEMS: usize = 200_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TermKind {
@@ -22,7 +24,7 @@ pub enum TermKind {
     Character,
 }
 
-/// Keeps the stems that it has made, as a site repeats its words.
+/// Splits text into terms. It caches stems, since a site repeats its words.
 #[derive(Default)]
 pub struct Analyzer {
     stems: HashMap<String, String>,
@@ -32,7 +34,7 @@ impl Analyzer {
     /// Calls `emit` with each term in order. A term is in lower case, and has no space or quote.
     pub fn terms(&mut self, text: &str, mut emit: impl FnMut(&str, TermKind)) {
         let mut emit = |term: &str, kind| {
-            if term.len() <= MAX_TERM {
+            if term.len() <= MAX_TERM_BYTES {
                 emit(term, kind);
             }
         };
@@ -53,7 +55,7 @@ impl Analyzer {
             let length = run_length(from_word, unspaced);
             if unspaced {
                 (previous, rest) = ("", &from_word[length..]);
-                pairs_of(&from_word[..length], emit);
+                bigrams(&from_word[..length], emit);
                 continue;
             }
             let word = &from_word[..length];
@@ -81,7 +83,7 @@ impl Analyzer {
         let bytes = word.as_bytes();
         for at in 0..bytes.len() {
             let is_joiner = matches!(bytes[at], b'_' | b'-');
-            if is_joiner || is_hump(bytes, at) {
+            if is_joiner || is_camel_case_boundary(bytes, at) {
                 self.stem(&word[start..at], emit);
                 (start, is_compound) = (at + usize::from(is_joiner), true);
             }
@@ -96,7 +98,7 @@ impl Analyzer {
     }
 
     fn stem(&mut self, word: &str, emit: &mut impl FnMut(&str, TermKind)) {
-        if word.is_empty() || word.len() > MAX_TERM {
+        if word.is_empty() || word.len() > MAX_TERM_BYTES {
             return;
         }
         if let Some(stem) = self.stems.get(word) {
@@ -104,13 +106,13 @@ impl Analyzer {
         }
         let stem = Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned();
         emit(&stem, TermKind::Word);
-        if self.stems.len() < MAX_STEMS_KEPT {
+        if self.stems.len() < MAX_CACHED_STEMS {
             self.stems.insert(word.to_owned(), stem);
         }
     }
 }
 
-/// Without accents, and with full-width and other compatibility forms made plain.
+/// Strips accents, and normalises full-width and other compatibility forms.
 fn fold(token: &str) -> Cow<'_, str> {
     if token.is_ascii() {
         return token.into();
@@ -122,21 +124,6 @@ fn is_operator(token: &str) -> bool {
     token.len() <= 3 && token.bytes().all(|byte| b"!#$%&*+-/:<=>?@^|~".contains(&byte))
 }
 
-fn is_word_character(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || (!c.is_ascii() && is_combining_mark(c))
-}
-
-/// Thai, Lao, Burmese, Khmer, kana and Han; and Hangul, whose particles join their words.
-fn is_unspaced(c: char) -> bool {
-    is_han(c)
-        || matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
-        || matches!(c, '\u{3040}'..='\u{30ff}' | '\u{ac00}'..='\u{d7af}')
-}
-
-fn is_han(c: char) -> bool {
-    matches!(c, '々' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
-}
-
 /// The length of the word that opens `text`. A hyphen between two letters is part of it.
 fn run_length(text: &str, unspaced: bool) -> usize {
     let belongs = |c: char| is_word_character(c) && is_unspaced(c) == unspaced;
@@ -146,7 +133,7 @@ fn run_length(text: &str, unspaced: bool) -> usize {
 }
 
 /// Whether a word of a camel-case name starts here: `read|File`, `HTTP|Server`, but not `UR|Ls`.
-fn is_hump(word: &[u8], at: usize) -> bool {
+fn is_camel_case_boundary(word: &[u8], at: usize) -> bool {
     let is_lower = |at: usize| word.get(at).is_some_and(u8::is_ascii_lowercase);
     at > 0
         && word[at].is_ascii_uppercase()
@@ -154,8 +141,8 @@ fn is_hump(word: &[u8], at: usize) -> bool {
             || (word[at - 1].is_ascii_alphanumeric() && is_lower(at + 1) && is_lower(at + 2)))
 }
 
-/// Overlapping pairs find any word of two characters or more, with no dictionary.
-fn pairs_of(run: &str, emit: &mut impl FnMut(&str, TermKind)) {
+/// Emits overlapping bigrams, which match any word of two or more characters without a dictionary.
+fn bigrams(run: &str, emit: &mut impl FnMut(&str, TermKind)) {
     let mut previous = None;
     for (at, c) in run.char_indices() {
         let end = at + c.len_utf8();
@@ -165,9 +152,10 @@ fn pairs_of(run: &str, emit: &mut impl FnMut(&str, TermKind)) {
         if c.len_utf8() == run.len() {
             emit(run, TermKind::Word);
         } else if is_han(c) {
-            let is_solid = |c: char| is_han(c) && !PARTICLES.contains(c);
-            let is_alone =
-                is_solid(c) && !run[..at].ends_with(is_solid) && !run[end..].starts_with(is_solid);
+            let is_content = |c: char| is_han(c) && !PARTICLES.contains(c);
+            let is_alone = is_content(c)
+                && !run[..at].ends_with(is_content)
+                && !run[end..].starts_with(is_content);
             emit(&run[at..end], if is_alone { TermKind::Name } else { TermKind::Character });
         }
     }

@@ -28,23 +28,24 @@ fn to_tokens(weight: usize) -> usize {
     1 + (weight + WEIGHT_OF_A_TOKEN / 2) / WEIGHT_OF_A_TOKEN
 }
 
-/// Gives `estimate_tokens` of any part of one text in constant time.
-pub struct Ruler<'a> {
+/// Prefix sums that give `estimate_tokens` of any range of one text in constant time.
+pub struct TokenCounter<'a> {
     bytes: &'a [u8],
     /// The weight of the windows that start before each multiple of `STEP`.
-    marks: Vec<usize>,
+    prefix_sums: Vec<usize>,
 }
 
-impl<'a> Ruler<'a> {
+impl<'a> TokenCounter<'a> {
     const STEP: usize = 64;
 
     pub fn new(text: &'a str) -> Self {
-        let mut ruler = Self { bytes: text.as_bytes(), marks: vec![0] };
+        let mut counter = Self { bytes: text.as_bytes(), prefix_sums: vec![0] };
         for step in 0..text.len() / Self::STEP {
-            let mark = ruler.marks[step] + ruler.weigh(step * Self::STEP..(step + 1) * Self::STEP);
-            ruler.marks.push(mark);
+            let sum = counter.prefix_sums[step]
+                + counter.weigh(step * Self::STEP..(step + 1) * Self::STEP);
+            counter.prefix_sums.push(sum);
         }
-        ruler
+        counter
     }
 
     pub fn tokens(&self, range: Range<usize>) -> usize {
@@ -57,7 +58,7 @@ impl<'a> Ruler<'a> {
 
     fn weight_before(&self, offset: usize) -> usize {
         let step = offset / Self::STEP;
-        self.marks[step] + self.weigh(step * Self::STEP..offset)
+        self.prefix_sums[step] + self.weigh(step * Self::STEP..offset)
     }
 
     fn weigh(&self, starts: Range<usize>) -> usize {
@@ -75,13 +76,13 @@ mod tests {
     }
 
     #[test]
-    fn the_ruler_agrees_with_the_estimate() {
+    fn the_counter_agrees_with_the_estimate() {
         let text = &include_str!("tokens.rs")[..1024];
-        let (ruler, mut random) = (Ruler::new(text), fastrand::Rng::with_seed(1));
+        let (counter, mut random) = (TokenCounter::new(text), fastrand::Rng::with_seed(1));
         for _ in 0..2000 {
             let start = random.usize(..=text.len());
             let end = random.usize(start..=text.len());
-            assert_eq!(ruler.tokens(start..end), estimate_tokens(&text[start..end]));
+            assert_eq!(counter.tokens(start..end), estimate_tokens(&text[start..end]));
         }
     }
 }

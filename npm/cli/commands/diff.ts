@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { DeltaClass, DiffOptions, UpdateCause } from 'cyte'
-import { parseLines, tracking } from '../../lib/track-native.js'
+import { parseLines, syncNative } from '../../lib/sync-native.js'
 import { addExamples, declare, declareFormat } from '../flags.js'
 import { printable, report, write } from '../output.js'
 import { printJsonText, printPieces } from '../run-print.js'
@@ -28,7 +28,7 @@ export function define(command: Command): void {
   const options = declare<DiffOptions>(command, 'DiffOptions')
   addExamples(command, ['cyte diff', 'cyte diff crawl_5f0c2a9b71de', 'cyte diff --since crawl_5f0c2a9b71de'])
   command.action(async (runId?: string) => {
-    const start = tracking.diffRun.bind(null, runId ?? null, format() !== 'json')
+    const start = syncNative.diffRun.bind(null, runId ?? null, format() !== 'json')
     if (format() !== 'text') return void (await printPieces(start, options(), printJsonText))
     let hasChanges = false
     const run = await printPieces(start, options(), (piece) => {

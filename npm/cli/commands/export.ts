@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { ExportOptions } from 'cyte'
-import { tracking } from '../../lib/track-native.js'
+import { syncNative } from '../../lib/sync-native.js'
 import { addExamples, declare, declareFormat } from '../flags.js'
 import { printJsonText, printPieces } from '../run-print.js'
 
@@ -14,7 +14,7 @@ export function define(command: Command): void {
     'cyte export --since crawl_5f0c2a9b71de --format jsonl',
   ])
   command.action(async (runId?: string) => {
-    const start = tracking.exportRun.bind(null, runId ?? null, format() === 'jsonl')
+    const start = syncNative.exportRun.bind(null, runId ?? null, format() === 'jsonl')
     await printPieces(start, options(), printJsonText)
   })
 }

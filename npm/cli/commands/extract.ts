@@ -69,6 +69,6 @@ async function printOne(given: string, command: Command, options: ExtractOptions
   for (const { element, reason, text } of page.dropped ?? []) report(`Dropped ${element}, ${reason}: ${text}`)
   report(`${page.url || given}: ${count(page.links.length, 'link')}, about ${count(page.tokens, 'token')}`)
   if (!page.rest) return
-  const onwards = `Add --offset ${page.rest.offset} to read on, or choose a --section from the --outline.`
-  report(`About ${count(page.rest.tokens, 'more token')} to read. ${onwards}`)
+  const hint = `Add --offset ${page.rest.offset} to read on, or choose a --section from the --outline.`
+  report(`About ${count(page.rest.tokens, 'more token')} to read. ${hint}`)
 }

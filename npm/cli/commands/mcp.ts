@@ -28,15 +28,15 @@ export function define(command: Command): void {
     if (REQUEST_OPTIONS.includes(option.attributeName())) command.addOption(option)
   }
   addExamples(command, ['cyte mcp', 'cyte mcp --allow-private --data ./agent-data'])
-  command.action(async ({ data = usualDataFolder(), allowPrivate = false, ...requests }) => {
-    // A job with nothing to fetch checks the options now, while their author is still looking.
+  command.action(async ({ data = defaultDataFolder(), allowPrivate = false, ...requests }) => {
+    // An empty job validates the options at start-up, not at the first tool call.
     await extractMany([], requests).next()
     serve({ sites: resolve(data, 'sites'), requests: { ...requests, allowPrivate } })
   })
 }
 
-/** Hosts start a server in any folder, so the working one will not do. */
-function usualDataFolder(): string {
+/** The platform's data folder. MCP hosts start a server in any working directory, so that will not do. */
+function defaultDataFolder(): string {
   const { XDG_DATA_HOME, LOCALAPPDATA } = process.env
   const byPlatform: Partial<Record<NodeJS.Platform, string>> = {
     darwin: join(homedir(), 'Library', 'Application Support'),

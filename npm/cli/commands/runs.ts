@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import type { PruneOptions, Run } from 'cyte'
 import { CyteError } from '../../lib/error.js'
-import { pruneRuns, runs } from '../../lib/track.js'
+import { pruneRuns, runs } from '../../lib/sync.js'
 import { addExamples, declare, declareFormat } from '../flags.js'
 import { count, printJson, printText, report } from '../output.js'
 import { table } from '../table.js'

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers'
 import type { Command } from 'commander'
 import type { Run, SyncOptions } from 'cyte'
 import { coordinate } from '../../lib/dispatch.js'
-import { manifestBytes, tracking } from '../../lib/track-native.js'
+import { manifestBytes, syncNative } from '../../lib/sync-native.js'
 import { addExamples, declare, declareFormat } from '../flags.js'
 import { interruptSignal } from '../interrupt.js'
 import { count, printJson, printText, report } from '../output.js'
@@ -22,7 +22,7 @@ export function define(command: Command): void {
   command.action(async (given: string) => {
     const manifest = await (given === '-' ? buffer(process.stdin) : manifestBytes(given))
     const progress = new Progress()
-    const start = tracking.sync.bind(null, manifest)
+    const start = syncNative.sync.bind(null, manifest)
     const run = await coordinate<Run>(start, { ...options(), signal: interruptSignal() }, (event) => {
       if (event.type === 'note') report(event.text)
       if (event.type === 'progress') progress.show(count(event.pages, 'page'))

@@ -15,14 +15,14 @@ pub struct Proxies {
     http: Option<Url>,
     https: Option<Url>,
     /// `NO_PROXY`.
-    exempt: String,
-    /// Loopback means this machine, so only a proxy that was asked for by name gets it.
-    takes_loopback: bool,
+    no_proxy: String,
+    /// Loopback requests use a proxy only if `--proxy` named it, not the environment.
+    proxies_loopback: bool,
 }
 
 impl Proxies {
-    /// `given` is `--proxy`. A setting that cannot be read is an error, since going direct would
-    /// show the user's address to sites that were not meant to see it.
+    /// `given` is `--proxy`. An invalid setting is an error, since going direct would expose the
+    /// user's IP address.
     pub fn new(given: Option<&str>, env: impl Fn(&str) -> Option<String>) -> Result<Self> {
         let variable = |name: &str| {
             // A CGI server sets HTTP_PROXY from a visitor's Proxy header.
@@ -42,21 +42,21 @@ impl Proxies {
         Ok(Self {
             http: proxy("HTTP_PROXY")?,
             https: proxy("HTTPS_PROXY")?,
-            exempt: variable("NO_PROXY").unwrap_or_default().1,
-            takes_loopback: given.is_some(),
+            no_proxy: variable("NO_PROXY").unwrap_or_default().1,
+            proxies_loopback: given.is_some(),
         })
     }
 
     pub fn choose(&self, url: &Url) -> Option<&Url> {
         let proxy = if url.scheme() == "https" { &self.https } else { &self.http }.as_ref()?;
         let is_loopback = literal_ip(url).is_some_and(|ip| ip.is_loopback());
-        ((self.takes_loopback || !is_loopback) && !self.is_exempt(url)).then_some(proxy)
+        ((self.proxies_loopback || !is_loopback) && !self.is_exempt(url)).then_some(proxy)
     }
 
-    /// The library knows domains, addresses and ranges, but not `*.example.com` or `host:8080`.
+    /// hyper-util matches domains, addresses and ranges, but not `*.example.com` or `host:8080`.
     fn is_exempt(&self, url: &Url) -> bool {
         let port = format!(":{}", url.port_or_known_default().unwrap_or_default());
-        let rules = self.exempt.split([',', ';', ' ']).map(|rule| {
+        let rules = self.no_proxy.split([',', ';', ' ']).map(|rule| {
             let rule = rule.strip_prefix("*.").unwrap_or(rule);
             let is_bare_ipv6 = rule.parse::<std::net::Ipv6Addr>().is_ok();
             rule.strip_suffix(&port)
@@ -81,7 +81,7 @@ fn parse(text: &str) -> Option<Url> {
         _ => return None,
     };
     let url = Url::parse(&format!("{scheme}://{rest}")).ok()?;
-    // Otherwise the start of a login has been taken for the host.
+    // An `@` after the host means that an unescaped login was parsed as the host.
     (url.has_host() && !url[url::Position::BeforePath..].contains('@')).then_some(url)
 }
 

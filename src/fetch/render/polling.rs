@@ -1,17 +1,17 @@
-//! Tells the requests that a page waits for from those that it will go on making for ever.
+//! Detects polling, so that rendering does not wait for requests that never end.
 
 use std::collections::HashMap;
 
 use url::{Position, Url};
 
-/// So many requests for one path, each after the last one's answer, with no more text to show.
+/// A path is being polled after this many sequential requests that added no text.
 const MAX_ROUNDS: u32 = 8;
 
 #[derive(Default)]
 pub struct Polling {
-    /// The query is left out, since a poll often holds the time.
+    /// Rounds completed for each path. The query is ignored, since a poll often holds a timestamp.
     rounds: HashMap<String, u32>,
-    longest_text: u32,
+    max_text_length: u32,
 }
 
 impl Polling {
@@ -26,10 +26,10 @@ impl Polling {
         *answered = round.max(*answered);
     }
 
-    /// A page that grows is loading its content in parts.
+    /// Resets the counts when the text grows, since the page is then loading content in parts.
     pub fn observe(&mut self, text_length: u32) {
-        if text_length > self.longest_text {
-            self.longest_text = text_length;
+        if text_length > self.max_text_length {
+            self.max_text_length = text_length;
             self.rounds.clear();
         }
     }

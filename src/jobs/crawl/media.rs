@@ -14,7 +14,7 @@ use crate::{
     corpus::{Folder, Saved},
     crawl::Plan,
     fetch::{Fetcher, Gate, Request, Response},
-    markdown::{self, Target, TargetKind},
+    markdown::{self, LinkTarget, TargetKind},
     url::{as_link, is_web, route},
 };
 
@@ -56,7 +56,7 @@ impl Media {
     /// The Markdown of the page at `page_path`, pointing at local images. One that cannot be had
     /// keeps its address.
     pub async fn localise(&self, markdown: &str, page_path: &str) -> Result<String> {
-        let image = |target: &Target| {
+        let image = |target: &LinkTarget| {
             (target.kind == TargetKind::Image).then(|| target.destination.clone())
         };
         let mut wanted: BTreeSet<_> =

@@ -39,7 +39,8 @@ pub async fn links(input: Input, options: LinksOptions, access: Access) -> Resul
         ExtractOptions { select, remove, narrows_links: true, ..ExtractOptions::default() };
     let extraction = super::read(input, &ReadOptions { extract, render, fetch }, access).await?;
     let mut links = extraction.page.links;
-    // A shell's menu is often all there, while a bot check's links are never the page's.
+    // An unrendered app shell often has all its navigation links, but a bot check has none of the
+    // page's.
     if let Some(interstitial) =
         extraction.interstitial.filter(|error| error.code == Code::Blocked || links.is_empty())
     {

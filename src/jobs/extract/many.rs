@@ -9,7 +9,7 @@ use smart_default::SmartDefault;
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Input, PageOptions, Reading, Session, narrow};
+use super::{ExtractedPage, Input, PageOptions, Session, select_part};
 use crate::{
     base::{Code, Error, Job, Result},
     fetch::{Access, Delay},
@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How far past an unfinished page the work may run. It bounds both memory and connections.
-const PAGES_AHEAD: usize = 64;
+const MAX_PAGES_AHEAD: usize = 64;
 
 /// The options of `extractMany`.
 #[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
@@ -36,13 +36,12 @@ pub struct ManyOptions {
 /// One of many pages. `success` tells which kind.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
-#[schemars(rename = "ExtractOutcome")]
-pub enum Outcome {
+pub enum ExtractOutcome {
     Succeeded {
         #[schemars(extend("const" = true))]
         success: bool,
         #[serde(flatten)]
-        page: Box<Reading>,
+        page: Box<ExtractedPage>,
     },
     Failed {
         #[schemars(extend("const" = false))]
@@ -56,7 +55,7 @@ pub enum Outcome {
     },
 }
 
-/// Emits an `Outcome` for each input, in their order.
+/// Emits an `ExtractOutcome` for each input, in their order.
 pub async fn extract_many(
     inputs: Vec<Input>,
     options: ManyOptions,
@@ -70,29 +69,29 @@ pub async fn extract_many(
     let mut hosts = HashMap::new();
     let tasks = stream::iter(inputs).map(|input| {
         let (url, host) = identify(&input);
-        let slots =
+        let permits =
             Arc::clone(hosts.entry(host).or_insert_with(|| Arc::new(Semaphore::new(concurrency))));
         let shared = shared.clone();
         // Each is a task of its own, so that a slow reader cannot make a request time out.
         AbortOnDropHandle::new(tokio::spawn(async move {
             let (session, part) = &*shared;
-            let _slot = slots.acquire().await;
-            match async { narrow(session.read(input).await?, part).await }.await {
-                Ok(page) => Outcome::Succeeded { success: true, page: page.into() },
+            let _permit = permits.acquire().await;
+            match async { select_part(session.read(input).await?, part).await }.await {
+                Ok(page) => ExtractOutcome::Succeeded { success: true, page: page.into() },
                 Err(Error { code, message, .. }) => {
-                    Outcome::Failed { success: false, url, error: message, code }
+                    ExtractOutcome::Failed { success: false, url, error: message, code }
                 }
             }
         }))
     });
-    let mut outcomes = tasks.buffered(PAGES_AHEAD.max(concurrency));
+    let mut outcomes = tasks.buffered(MAX_PAGES_AHEAD.max(concurrency));
     while let Some(outcome) = outcomes.next().await {
         job.emit(&outcome?).await;
     }
     Ok(())
 }
 
-/// What to call an input, without any login that it holds, and the host that it will load.
+/// An input's name for reports, without any login, and its host for the concurrency limit.
 fn identify(input: &Input) -> (String, Option<(String, Option<u16>)>) {
     match input {
         Input::Address(given) => match Address::parse(given) {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     links::{LinksOptions, links},
-    many::{ManyOptions, Outcome, addresses_in, extract_many},
+    many::{ExtractOutcome, ManyOptions, addresses_in, extract_many},
 };
 use crate::{
     base::{Result, compute},
@@ -43,7 +43,8 @@ pub struct PageOptions {
 /// A page, or the part of it that was asked for. `markdown` and `tokens` are the part's, and
 /// `links` and `contentHash` the whole page's.
 #[derive(Serialize, JsonSchema)]
-pub struct Reading {
+#[schemars(rename = "Reading")]
+pub struct ExtractedPage {
     #[serde(flatten)]
     page: Page,
     /// With `outline`: the headings, in order.
@@ -56,31 +57,31 @@ pub struct Reading {
     rest: Option<Rest>,
 }
 
-pub async fn extract(input: Input, options: PageOptions, access: Access) -> Result<Reading> {
+pub async fn extract(input: Input, options: PageOptions, access: Access) -> Result<ExtractedPage> {
     options.part.check()?;
-    narrow(read(input, &options.read, access).await?, &options.part).await
+    select_part(read(input, &options.read, access).await?, &options.part).await
 }
 
 async fn read(input: Input, options: &ReadOptions, access: Access) -> Result<Extraction> {
     Session::new(options, Delay::Milliseconds(0), access)?.read(input).await
 }
 
-async fn narrow(extraction: Extraction, part: &PartOptions) -> Result<Reading> {
+async fn select_part(extraction: Extraction, part: &PartOptions) -> Result<ExtractedPage> {
     let Extraction { page, anchors, interstitial, .. } = extraction;
     interstitial.map_or(Ok(()), Err)?;
     if part.is_whole_page() {
-        return Ok(Reading { page, outline: None, rest: None });
+        return Ok(ExtractedPage { page, outline: None, rest: None });
     }
     let part = part.clone();
     compute(move || {
         let Excerpt { markdown, outline, rest } = excerpt(&page.markdown, &anchors, &part)?;
         let page = Page { tokens: estimate_tokens(&markdown), markdown, ..page };
-        Ok(Reading { page, outline, rest })
+        Ok(ExtractedPage { page, outline, rest })
     })
     .await
 }
 
-/// What the pages of one job share: the pace of each host, connections, cookies and settings.
+/// What the pages of one job share: each host's throttle, connections, cookies and settings.
 struct Session {
     network: Arc<Network>,
     extractor: Arc<Extractor>,

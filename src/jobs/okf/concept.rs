@@ -104,7 +104,7 @@ impl Writer<'_> {
         unwanted.extend(
             distilled
                 .iter()
-                .flat_map(|distilled| llm::find_clutter(&markdown, &distilled.origin.clutter)),
+                .flat_map(|distilled| llm::find_boilerplate(&markdown, &distilled.origin.clutter)),
         );
         // Markdown that the server sent may have frontmatter of its own.
         unwanted.push(0..markdown::body_start(&markdown));

@@ -52,7 +52,7 @@ struct Gatherer<'a> {
 }
 
 pub async fn gather(crawl: &mut Crawl, workspace: &Arc<Workspace>, job: &Job) -> Result<Gathered> {
-    let recipe = workspace.distiller.as_ref().map(|distiller| distiller.recipe());
+    let recipe = workspace.distiller.as_ref().map(|distiller| distiller.settings_digest());
     let reader = match (&recipe, workspace.options.output.clone()) {
         (Some(_), root) => {
             blocking(move || Folder::existing(Path::new(&root))).await?.map(Arc::new)

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::{concept::Concept, layout, manifest::Entry};
 use crate::{
-    markdown::{self, Target, TargetKind},
+    markdown::{self, LinkTarget, TargetKind},
     url::{drop_tracking, is_route, is_web, site_host},
 };
 
@@ -57,7 +57,7 @@ impl<'a> Links<'a> {
     /// The body of the concept `from`, and the other concepts that it links to.
     pub fn rewrite(&self, markdown: &str, from: usize) -> (String, Vec<u32>) {
         let mut linked = BTreeSet::new();
-        let body = markdown::relink(markdown, |Target { kind, destination, .. }| {
+        let body = markdown::relink(markdown, |LinkTarget { kind, destination, .. }| {
             // Markdown that the server sent keeps its relative addresses, which would be dead here.
             let is_relative =
                 !destination.starts_with("http://") && !destination.starts_with("https://");
@@ -104,7 +104,7 @@ pub fn likeness(mut url: Url) -> String {
 
 /// Points links to these concepts back at their pages.
 pub fn restore(markdown: &str, entries: &HashMap<&str, &Entry>) -> String {
-    markdown::relink(markdown, |Target { destination, .. }| {
+    markdown::relink(markdown, |LinkTarget { destination, .. }| {
         let (href, fragment) =
             destination.split_at(destination.find('#').unwrap_or(destination.len()));
         let path = percent_decode_str(href.strip_prefix('/')?).decode_utf8_lossy();

@@ -1,4 +1,4 @@
-//! The line between a job and the browser that JavaScript drives.
+//! The bridge between a job and the browser that JavaScript drives.
 
 use std::sync::{Arc, Mutex};
 
@@ -14,21 +14,22 @@ use tokio::sync::oneshot;
 
 use crate::{
     base::to_json,
-    fetch::{Browser, Ending, PageRequest, Visit},
+    fetch::{Browser, PageLoad, PageRequest, RenderOutcome},
 };
 
 /// Weak, so that a job that nobody waits for does not keep the process alive.
-pub type OpenTab = ThreadsafeFunction<VisitHandle, (), VisitHandle, Status, false, true>;
+pub type OpenTab = ThreadsafeFunction<PageLoadHandle, (), PageLoadHandle, Status, false, true>;
 
 pub struct Tabs(pub OpenTab);
 
 impl Browser for Tabs {
-    fn render(&self, visit: Arc<Visit>) -> BoxFuture<'_, Ending> {
-        let (sender, ending) = oneshot::channel();
-        let handle = VisitHandle { visit, ending: Some(sender).into() };
+    fn render(&self, load: Arc<PageLoad>) -> BoxFuture<'_, RenderOutcome> {
+        let (sender, outcome) = oneshot::channel();
+        let handle = PageLoadHandle { load, outcome: Some(sender).into() };
         self.0.call(handle, ThreadsafeFunctionCallMode::NonBlocking);
-        let lost = |_| Ending::Failed { cause: "the thread that drives the browser ended.".into() };
-        Box::pin(async move { ending.await.unwrap_or_else(lost) })
+        let lost =
+            |_| RenderOutcome::Failed { cause: "the thread that drives the browser ended.".into() };
+        Box::pin(async move { outcome.await.unwrap_or_else(lost) })
     }
 }
 
@@ -50,23 +51,23 @@ pub struct TabResponse {
 }
 
 #[napi]
-pub struct VisitHandle {
-    visit: Arc<Visit>,
-    ending: Mutex<Option<oneshot::Sender<Ending>>>,
+pub struct PageLoadHandle {
+    load: Arc<PageLoad>,
+    outcome: Mutex<Option<oneshot::Sender<RenderOutcome>>>,
 }
 
 #[napi]
-impl VisitHandle {
+impl PageLoadHandle {
     /// The address, the size limit and the `RenderOptions`, as JSON.
     #[napi]
     pub fn plan(&self) -> String {
-        let Visit { url, options, .. } = &*self.visit;
-        to_json(&json!({ "url": url, "maxBytes": self.visit.max_bytes(), "options": options }))
+        let PageLoad { url, options, .. } = &*self.load;
+        to_json(&json!({ "url": url, "maxBytes": self.load.max_bytes(), "options": options }))
     }
 
     #[napi]
     pub fn begin(&self) {
-        self.visit.begin();
+        self.load.begin();
     }
 
     #[napi]
@@ -82,7 +83,7 @@ impl VisitHandle {
             is_document,
             is_asset,
         };
-        let response = self.visit.fetch(request).await?;
+        let response = self.load.fetch(request).await?;
         let headers = response.headers.iter().map(|(name, value)| {
             (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
         });
@@ -93,25 +94,26 @@ impl VisitHandle {
         })
     }
 
-    /// `glance` is JSON. It was made inside the page, which may have meddled with it.
+    /// `probe` is JSON. It was made inside the page, which may have tampered with it.
     #[napi]
-    pub fn has_seen_enough(&self, glance: String) -> bool {
-        self.visit.has_seen_enough(serde_json::from_str(&glance).unwrap_or_default())
+    pub fn is_ready(&self, probe: String) -> bool {
+        self.load.is_ready(serde_json::from_str(&probe).unwrap_or_default())
     }
 
-    /// `ending` is JSON.
+    /// `outcome` is JSON.
     #[napi]
-    pub fn end(&self, ending: String) {
-        let unreadable = |_| Ending::Failed { cause: "its scripts hid the document.".into() };
-        if let Some(sender) = self.ending.lock().unwrap().take() {
+    pub fn end(&self, outcome: String) {
+        let unreadable =
+            |_| RenderOutcome::Failed { cause: "its scripts hid the document.".into() };
+        if let Some(sender) = self.outcome.lock().unwrap().take() {
             // The job may have stopped waiting.
-            let _ = sender.send(serde_json::from_str(&ending).unwrap_or_else(unreadable));
+            let _ = sender.send(serde_json::from_str(&outcome).unwrap_or_else(unreadable));
         }
     }
 
     /// Resolves once nobody waits for the tab.
     #[napi]
-    pub async fn over(&self) {
-        self.visit.over.cancelled().await;
+    pub async fn done(&self) {
+        self.load.done.cancelled().await;
     }
 }

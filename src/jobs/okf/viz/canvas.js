@@ -1,14 +1,20 @@
 // Draws the graph, and turns the pointer into zooming, panning and picking.
 globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
   const MAX_LABELS = 60
-  /** After so long without a move, the picture is drawn in full. */
-  const REST_MS = 140
+  /** The graph is redrawn in full detail after this long without movement. */
+  const IDLE_MS = 140
   /** How many edges are drawn while the picture moves. */
-  const EDGES_IN_MOTION = 1200
+  const MAX_EDGES_WHILE_MOVING = 1200
 
   const context = canvas.getContext('2d')
-  const state = { view: d3.zoomIdentity, selected: null, hovered: null, lit: null, isSteered: false }
-  let [width, height, theme, frame, resting, isMoving] = [0, 0, {}, 0, 0, false]
+  const state = {
+    view: d3.zoomIdentity,
+    selected: null,
+    hovered: null,
+    highlighted: null,
+    hasUserMoved: false,
+  }
+  let [width, height, theme, frame, idleTimer, isMoving] = [0, 0, {}, 0, 0, false]
 
   const zoom = d3
     .zoom()
@@ -16,11 +22,11 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
     .clickDistance(4)
     .on('zoom', ({ transform, sourceEvent }) => {
       state.view = transform
-      state.isSteered ||= Boolean(sourceEvent)
+      state.hasUserMoved ||= Boolean(sourceEvent)
       move()
     })
   const surface = d3.select(canvas).call(zoom)
-  const glide = () =>
+  const animated = () =>
     matchMedia('(prefers-reduced-motion)').matches ? surface : surface.transition().duration(350)
 
   function redraw() {
@@ -29,17 +35,17 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
 
   function move() {
     isMoving = true
-    clearTimeout(resting)
-    resting = setTimeout(() => {
+    clearTimeout(idleTimer)
+    idleTimer = setTimeout(() => {
       isMoving = false
       redraw()
-    }, REST_MS)
+    }, IDLE_MS)
     redraw()
   }
 
   function draw() {
     frame = 0
-    const { view, selected, hovered, lit } = state
+    const { view, selected, hovered, highlighted } = state
     for (const node of nodes) {
       node.left = view.applyX(node.x)
       node.top = view.applyY(node.y)
@@ -48,14 +54,14 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
     }
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0)
     context.clearRect(0, 0, width, height)
-    const faintness = Math.min(0.5, Math.max(0.15, 11 / Math.sqrt(edges.length + 1)))
-    drawEdges(edges, lit ? faintness / 3 : faintness)
-    if (lit) drawNodes((node) => !lit.has(node), 0.2)
+    const edgeAlpha = Math.min(0.5, Math.max(0.15, 11 / Math.sqrt(edges.length + 1)))
+    drawEdges(edges, highlighted ? edgeAlpha / 3 : edgeAlpha)
+    if (highlighted) drawNodes((node) => !highlighted.has(node), 0.2)
     for (const focus of new Set([selected, hovered].filter(Boolean))) {
-      const spokes = [...new Set([...focus.links, ...focus.backlinks])].map((other) => [focus, other])
-      drawEdges(spokes, spokes.length > 200 ? 0.25 : 0.6)
+      const incidentEdges = [...new Set([...focus.links, ...focus.backlinks])].map((other) => [focus, other])
+      drawEdges(incidentEdges, incidentEdges.length > 200 ? 0.25 : 0.6)
     }
-    drawNodes((node) => !lit || lit.has(node), 1)
+    drawNodes((node) => !highlighted || highlighted.has(node), 1)
     context.strokeStyle = theme.text
     context.lineWidth = 2
     for (const { left, top, size } of [selected, hovered].filter(Boolean)) {
@@ -63,13 +69,15 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
       context.arc(left, top, size + 3, 0, 2 * Math.PI)
       context.stroke()
     }
-    drawLabels(new Set([hovered, selected, ...byRank.filter((node) => !lit || lit.has(node))]))
+    drawLabels(
+      new Set([hovered, selected, ...byRank.filter((node) => !highlighted || highlighted.has(node))]),
+    )
   }
 
   /** Hairlines, one to a path: a canvas draws those many times faster than one large path. */
   function drawEdges(pairs, alpha) {
     Object.assign(context, { globalAlpha: alpha, lineWidth: 1 / devicePixelRatio })
-    let budget = isMoving ? EDGES_IN_MOTION : Infinity
+    let budget = isMoving ? MAX_EDGES_WHILE_MOVING : Infinity
     for (const [from, to] of pairs) {
       if (!from.isShown && !to.isShown) continue
       if (budget-- === 0) break
@@ -99,7 +107,7 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
     }
   }
 
-  /** The first candidates that have room. */
+  /** Labels the candidates in order, skipping any that would overlap. */
   function drawLabels(candidates) {
     const font = '12px system-ui, sans-serif'
     Object.assign(context, { font, textAlign: 'center', lineJoin: 'round', lineWidth: 3.5 })
@@ -125,15 +133,15 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
   }
 
   function nodeAt({ offsetX, offsetY }) {
-    let [nearest, least] = [null, 6]
+    let [nearest, minGap] = [null, 6]
     for (const node of nodes) {
       const gap = Math.hypot(node.left - offsetX, node.top - offsetY) - node.size
-      if (gap < least) [nearest, least] = [node, gap]
+      if (gap < minGap) [nearest, minGap] = [node, gap]
     }
     return nearest
   }
 
-  /** The middle of the space that the cards leave. */
+  /** The centre of the area that the side panels leave free. */
   const centre = () => [width / 2 + (width > 720 ? (state.selected ? -38 : 140) : 0), height / 2]
 
   function viewOf(shown) {
@@ -143,9 +151,9 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
         [Infinity, -Infinity],
       )
     const [[left, right], [top, bottom]] = [span('x'), span('y')]
-    const room = width - (width > 720 ? (state.selected ? 700 : 380) : 40)
+    const freeWidth = width - (width > 720 ? (state.selected ? 700 : 380) : 40)
     const scale = Math.min(
-      Math.max(room, 200) / (right - left + 1),
+      Math.max(freeWidth, 200) / (right - left + 1),
       Math.max(height - 90, 100) / (bottom - top + 1),
       3,
     )
@@ -155,7 +163,7 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
       .translate(-(left + right) / 2, -(top + bottom) / 2)
   }
 
-  function adapt() {
+  function resize() {
     width = canvas.clientWidth
     height = canvas.clientHeight
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio })
@@ -174,29 +182,29 @@ globalThis.createMap = (canvas, { nodes, byRank, edges, sections }, onPick) => {
   canvas.addEventListener('click', (event) => onPick(nodeAt(event)))
   canvas.addEventListener('pointermove', (event) => hover(event.buttons ? null : nodeAt(event)))
   canvas.addEventListener('pointerleave', () => hover(null))
-  addEventListener('resize', adapt)
-  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', adapt)
-  adapt()
+  addEventListener('resize', resize)
+  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', resize)
+  resize()
 
   return {
-    /** The view follows the layout until the reader takes over. */
-    place(places) {
-      for (const node of nodes) [node.x, node.y] = places.subarray(node.index * 2)
-      if (state.isSteered) move()
+    /** Moves the nodes. The view refits to them until the user pans or zooms. */
+    setPositions(positions) {
+      for (const node of nodes) [node.x, node.y] = positions.subarray(node.index * 2)
+      if (state.hasUserMoved) move()
       else surface.call(zoom.transform, viewOf(nodes))
     },
-    /** Dims all but `lit`, if there is any. */
-    show(selected, lit) {
-      Object.assign(state, { selected, lit: lit && new Set(lit) })
+    /** Dims all but `highlighted`, if there is any. */
+    show(selected, highlighted) {
+      Object.assign(state, { selected, highlighted: highlighted && new Set(highlighted) })
       move()
     },
     fit(shown) {
-      state.isSteered = shown !== nodes
-      glide().call(zoom.transform, viewOf(shown))
+      state.hasUserMoved = shown !== nodes
+      animated().call(zoom.transform, viewOf(shown))
     },
     zoomBy(factor) {
-      state.isSteered = true
-      glide().call(zoom.scaleBy, factor, centre())
+      state.hasUserMoved = true
+      animated().call(zoom.scaleBy, factor, centre())
     },
   }
 }

@@ -14,10 +14,10 @@ globalThis.graph = (() => {
     '#6f7fd6',
   ]
   const OTHER_COLOUR = '#8793a6'
-  /** More edges, in all or at one node, only darken the picture. A selected page shows all of its own. */
-  const [MAX_EDGES, MAX_AT_A_NODE] = [3000, 60]
-  /** A node keeps so many however many the map has, or it would float free. */
-  const MIN_AT_A_NODE = 3
+  /** More edges than these only clutter the map. A selected page still shows all of its own. */
+  const [MAX_EDGES, MAX_EDGES_PER_NODE] = [3000, 60]
+  /** A node keeps this many edges even past `MAX_EDGES`, so that the layout still places it. */
+  const MIN_EDGES_PER_NODE = 3
 
   const { site, type, nodes } = JSON.parse(document.getElementById('data').textContent)
   for (const [index, node] of nodes.entries()) {
@@ -59,7 +59,7 @@ globalThis.graph = (() => {
     return sections
   }
 
-  /** Each linked pair once. Those between the least linked pages say most, and come first. */
+  /** Each linked pair once. Over the limit, edges between low-degree pages are kept first: they say most. */
   function findEdges() {
     const edges = nodes.flatMap((node) => {
       const mutual = new Set(node.backlinks)
@@ -70,8 +70,8 @@ globalThis.graph = (() => {
     const taken = nodes.map(() => 0)
     const isWanted = ([from, to], rank) => {
       const counts = [taken[from.index], taken[to.index]]
-      const hasRoom = rank < MAX_EDGES || Math.min(...counts) < MIN_AT_A_NODE
-      if (!hasRoom || Math.max(...counts) >= MAX_AT_A_NODE) return false
+      const hasRoom = rank < MAX_EDGES || Math.min(...counts) < MIN_EDGES_PER_NODE
+      if (!hasRoom || Math.max(...counts) >= MAX_EDGES_PER_NODE) return false
       for (const { index } of [from, to]) taken[index]++
       return true
     }

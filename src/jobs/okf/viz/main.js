@@ -16,7 +16,7 @@ const panel = createPanel(graph, {
     map.fit(section?.nodes ?? graph.nodes)
   },
 })
-const around = (node) => [node, ...node.links, ...node.backlinks]
+const neighbourhood = (node) => [node, ...node.links, ...node.backlinks]
 
 function select(node) {
   selected = node
@@ -25,12 +25,12 @@ function select(node) {
   for (const [index, button] of byId('sections').querySelectorAll('button').entries()) {
     button.ariaPressed = String(graph.sections[index] === section)
   }
-  map.show(node, node ? around(node) : (found ?? section?.nodes))
+  map.show(node, node ? neighbourhood(node) : (found ?? section?.nodes))
 }
 
 function visit(node) {
   select(node)
-  map.fit(around(node))
+  map.fit(neighbourhood(node))
 }
 
 function search(query) {
@@ -45,8 +45,8 @@ function search(query) {
 function layOut() {
   const source = [byId('libraries').textContent, byId('layout').textContent].join('\n;')
   const worker = new Worker(URL.createObjectURL(new Blob([source], { type: 'text/javascript' })))
-  worker.onmessage = ({ data: { places, isFinal } }) => {
-    map.place(places)
+  worker.onmessage = ({ data: { positions, isFinal } }) => {
+    map.setPositions(positions)
     byId('map').ariaBusy = String(!isFinal)
     if (isFinal) worker.terminate()
   }

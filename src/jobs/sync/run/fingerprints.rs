@@ -1,12 +1,12 @@
 //! A build renames images after their bytes or its own number, which is no change of a page's text.
 
-use crate::markdown::{Target, TargetKind, relink};
+use crate::markdown::{LinkTarget, TargetKind, relink};
 
 const VERSION_PARAMETERS: [&str; 7] = ["v", "ver", "version", "rev", "hash", "t", "dpl"];
 
 pub fn differ_only_in_fingerprints(before: &str, after: &str) -> bool {
     let folded = |markdown| {
-        relink(markdown, |target: &Target| {
+        relink(markdown, |target: &LinkTarget| {
             (target.kind == TargetKind::Image).then(|| fold(&target.destination))
         })
     };

@@ -99,7 +99,7 @@ impl Worker {
                 Some(named) => (&self.signed_in, named),
                 None => (&self.anonymous, &walk.starts[0]),
             };
-            network.keep_apart(named, unit.gap);
+            network.set_min_gap(named, unit.gap);
             let named = named.clone();
             let walker = walk::Walker::new(
                 walk,

@@ -1,12 +1,12 @@
-//! What is put to a model, and how its reply is read.
+//! A prompt for a model, and the parsing of its reply.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 /// Why a reply cannot be used. It completes "The reply ...".
-pub type Flaw = &'static str;
+pub type Rejection = &'static str;
 
-pub const MALFORMED: Flaw = "was not the JSON asked for";
+pub const MALFORMED: Rejection = "was not the JSON asked for";
 
 #[derive(Clone, Copy)]
 pub enum Field {
@@ -15,15 +15,16 @@ pub enum Field {
     Numbers,
 }
 
-pub struct Question {
+pub struct Prompt {
     pub instructions: String,
     pub text: String,
     /// The keys of the JSON object that answers it.
     pub fields: &'static [(&'static str, Field)],
 }
 
-impl Question {
-    /// Within what OpenAI's strict mode admits: every key is required, and no other allowed.
+impl Prompt {
+    /// The reply's JSON Schema. OpenAI's strict mode needs every key required, and no other
+    /// allowed.
     pub fn schema(&self) -> Value {
         let list = |item| json!({ "type": "array", "items": { "type": item } });
         let property = |&(name, field): &(&str, Field)| {
@@ -42,7 +43,7 @@ impl Question {
 
 /// The JSON object of a reply. Where a server enforces no format, a model may think aloud first,
 /// or put a fence around it.
-pub fn parse<T: DeserializeOwned>(reply: &str) -> Result<T, Flaw> {
+pub fn parse<T: DeserializeOwned>(reply: &str) -> Result<T, Rejection> {
     let thought =
         reply.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
     let reply = thought.map_or(reply, |(_, answer)| answer);

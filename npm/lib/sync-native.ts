@@ -1,4 +1,4 @@
-// The addon's jobs for change tracking, and their arguments.
+// The addon's sync jobs, and their arguments.
 import { readFile } from 'node:fs/promises'
 import { addon } from './addon.js'
 import { toJson } from './boundary.js'
@@ -11,7 +11,7 @@ export interface Relay {
   abort(runId: string, message: string): void
 }
 
-export const tracking = addon<{
+export const syncNative = addon<{
   Relay: new () => Relay
   sync(manifest: Buffer, relay: Relay, options: string, grant: Grant): JobHandle
   serve(relay: Relay, options: string, grant: Grant): JobHandle

@@ -1,15 +1,23 @@
-//! Makes a page ready for the index: its chunks, their terms and the fragments that lead to them.
+//! A page as search reads it, and its chunks as the index stores them.
 
 use crate::{
-    markdown::{Anchor, AnchorIndex, ChunkOptions, Passage, chunk},
-    text::Analyzer,
+    markdown::{Anchor, AnchorIndex, ChunkOptions, chunk, chunk_fields},
+    text::{Analyzer, ChunkFields},
 };
 
 /// Large enough to hold an answer, and small enough that ten fit in an agent's reply.
-const CHUNK_TOKENS: usize = 400;
+const MAX_CHUNK_TOKENS: usize = 400;
+
+/// A page, before it is read.
+#[derive(Clone)]
+pub(super) struct PageVersion {
+    pub key: String,
+    /// Changes whenever the page does.
+    pub version: String,
+}
 
 /// A page as search needs it.
-pub(super) struct Document {
+pub(super) struct SearchDocument {
     pub url: String,
     pub title: String,
     pub markdown: String,
@@ -17,27 +25,27 @@ pub(super) struct Document {
 }
 
 /// A chunk of a page.
-pub(super) struct Entry {
+pub(super) struct IndexedChunk {
     pub heading_path: Vec<String>,
     pub text: String,
-    /// Each with the offset in `text` from which it is the nearest.
+    /// The chunk's URL fragments, each with the offset in `text` from which it applies.
     pub fragments: Vec<(usize, String)>,
-    /// Of the headings above, the chunk's own heading and labels, and its text, with a space after each.
+    /// Space-separated terms of three columns: ancestor headings, own heading and labels, and body.
     pub terms: [String; 3],
 }
 
-impl Document {
-    pub fn entries(&self, analyzer: &mut Analyzer) -> Vec<Entry> {
-        let chunks = chunk(&self.markdown, &ChunkOptions { max_tokens: CHUNK_TOKENS });
-        let landmarks = AnchorIndex::new(&self.markdown, &self.anchors);
-        let fragments = landmarks.fragments();
+impl SearchDocument {
+    pub fn indexed_chunks(&self, analyzer: &mut Analyzer) -> Vec<IndexedChunk> {
+        let chunks = chunk(&self.markdown, &ChunkOptions { max_tokens: MAX_CHUNK_TOKENS });
+        let anchors = AnchorIndex::new(&self.markdown, &self.anchors);
+        let fragments = anchors.fragments();
         let ends: Vec<_> = chunks.iter().skip(1).map(|c| c.offset).chain([usize::MAX]).collect();
-        let entries = chunks.into_iter().zip(ends).map(|(chunk, end)| {
+        let indexed_chunks = chunks.into_iter().zip(ends).map(|(chunk, end)| {
             let first = fragments.partition_point(|(at, _)| *at <= chunk.offset).saturating_sub(1);
             let within = fragments[first..].iter().take_while(|(at, _)| *at < end);
-            let Passage { above, heading, labels, body } =
-                Passage::new(&self.title, &chunk.heading_path, &chunk.text);
-            Entry {
+            let ChunkFields { above, heading, labels, body } =
+                chunk_fields(&self.title, &chunk.heading_path, &chunk.text);
+            IndexedChunk {
                 fragments: within
                     .map(|(at, id)| (at.saturating_sub(chunk.offset), (*id).to_owned()))
                     .collect(),
@@ -47,7 +55,7 @@ impl Document {
                 text: chunk.text,
             }
         });
-        entries.collect()
+        indexed_chunks.collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! One page's time in a tab: what it may request, and how long it may take.
+//! One page load in a tab: what it may request, and how long it may take.
 
 use std::{
     sync::{Arc, Mutex},
@@ -16,7 +16,7 @@ use url::Url;
 use super::{
     RenderOptions,
     polling::Polling,
-    settle::{Glance, Progress},
+    settle::{PageProbe, Progress},
 };
 use crate::{
     base::{Code, Error, Result},
@@ -26,12 +26,12 @@ use crate::{
 
 const MAX_REQUESTS: u32 = 2000;
 /// As many as a browser opens to one host.
-const MAX_OPEN: usize = 6;
+const MAX_OPEN_REQUESTS: usize = 6;
 const TICK: Duration = Duration::from_millis(25);
-/// How long a tab has, after the deadline, to hand over what it shows.
+/// How long a tab has, after the deadline, to return its snapshot.
 const GRACE: Duration = Duration::from_secs(5);
 
-/// The browser's values for these would misstate who asks, and what it can decode.
+/// Headers that cyte sets itself: the browser's would misstate the client and its encodings.
 const OUR_HEADERS: [&str; 4] = ["user-agent", "accept-encoding", "host", "content-length"];
 
 /// A request that a page makes.
@@ -46,34 +46,34 @@ pub struct PageRequest {
     pub is_asset: bool,
 }
 
-pub struct Visit {
+pub struct PageLoad {
     pub url: Url,
     pub options: RenderOptions,
     /// Cancelled once nobody waits for the tab.
-    pub over: CancellationToken,
+    pub done: CancellationToken,
     fetcher: Arc<Fetcher>,
     document: Arc<Response>,
-    open: Semaphore,
-    /// `None` while the visit waits for a tab.
-    state: Mutex<Option<State>>,
+    open_requests: Semaphore,
+    /// `None` until a tab is free.
+    state: Mutex<Option<LoadState>>,
 }
 
 #[derive(Default)]
-struct State {
+struct LoadState {
     progress: Progress,
     has_document: bool,
     requests: u32,
     polling: Polling,
-    /// The requests that the page is taken to be waiting for.
-    awaited: Vec<Url>,
+    /// The open requests that are not polls.
+    pending: Vec<Url>,
     failure: Option<Error>,
     /// Whether `failure` is on the page's own site.
     has_own_failure: bool,
-    /// Whether the page asked its own site for data that is not there.
-    met_404: bool,
+    /// Whether a data request to the page's own site got a 404.
+    has_data_404: bool,
 }
 
-impl Visit {
+impl PageLoad {
     pub(super) fn new(
         fetcher: Arc<Fetcher>,
         mut document: Response,
@@ -81,9 +81,17 @@ impl Visit {
     ) -> Arc<Self> {
         // The browser would save the page, not show it.
         document.headers.remove(CONTENT_DISPOSITION);
-        let open = Semaphore::new(MAX_OPEN);
-        let (url, over, state) = (document.url.clone(), CancellationToken::new(), None.into());
-        Arc::new(Self { url, options, over, fetcher, document: document.into(), open, state })
+        let open_requests = Semaphore::new(MAX_OPEN_REQUESTS);
+        let (url, done, state) = (document.url.clone(), CancellationToken::new(), None.into());
+        Arc::new(Self {
+            url,
+            options,
+            done,
+            fetcher,
+            document: document.into(),
+            open_requests,
+            state,
+        })
     }
 
     pub fn max_bytes(&self) -> usize {
@@ -92,13 +100,13 @@ impl Visit {
 
     /// Starts the clock. A tab that replaces a crashed one begins anew.
     pub fn begin(&self) {
-        *self.state.lock().unwrap() = Some(State::default());
+        *self.state.lock().unwrap() = Some(LoadState::default());
     }
 
     /// One hop: the browser follows a redirect itself, since only it can judge what a script may
     /// read of another origin. `None` is a network error.
-    pub async fn fetch(&self, asked: PageRequest) -> Option<Arc<Response>> {
-        let PageRequest { url, method, mut headers, body, is_document, is_asset } = asked;
+    pub async fn fetch(&self, request: PageRequest) -> Option<Arc<Response>> {
+        let PageRequest { url, method, mut headers, body, is_document, is_asset } = request;
         if is_document && !self.with(|state| std::mem::replace(&mut state.has_document, true))? {
             return Some(self.document.clone());
         }
@@ -109,39 +117,47 @@ impl Visit {
                 return None;
             }
             // A page with nothing to show may be polling for its content.
-            let round = state.polling.round(&url).or(state.progress.glance.is_blank().then_some(0));
-            state.awaited.extend(round.map(|_| url.clone()));
+            let round = state.polling.round(&url).or(state.progress.probe.is_blank().then_some(0));
+            state.pending.extend(round.map(|_| url.clone()));
             Some(round)
         })??;
         OUR_HEADERS.iter().for_each(|name| drop(headers.remove(*name)));
         let request = Request { method, headers, body, ..Request::get(url, "*/*") };
-        let answer = async {
-            let _place = self.open.acquire().await;
+        let response = async {
+            let _permit = self.open_requests.acquire().await;
             match is_asset && request.method == Method::GET {
-                true => self.fetcher.send_once(&request).await,
+                true => self.fetcher.send_cached(&request).await,
                 false => self.fetcher.send(&request).await.map(Arc::new),
             }
         };
-        let answer = self.over.run_until_cancelled(answer).await?;
+        let response = self.done.run_until_cancelled(response).await?;
         if let Some(round) = round {
             self.with(|state| {
                 state.polling.answered(&request.url, round);
-                self.note(state, &request.url, &answer, is_asset);
+                self.record_response(state, &request.url, &response, is_asset);
             });
         }
-        answer.ok()
+        response.ok()
     }
 
-    fn note(&self, state: &mut State, url: &Url, answer: &Result<Arc<Response>>, is_asset: bool) {
-        if let Some(place) = state.awaited.iter().position(|awaited| awaited == url) {
-            state.awaited.swap_remove(place);
+    fn record_response(
+        &self,
+        state: &mut LoadState,
+        url: &Url,
+        response: &Result<Arc<Response>>,
+        is_asset: bool,
+    ) {
+        if let Some(index) = state.pending.iter().position(|pending| pending == url) {
+            state.pending.swap_remove(index);
         }
-        state.progress.last_answer = state.progress.now;
+        state.progress.last_response = state.progress.now;
         let is_own = same_site(url, &self.url);
-        let failure = match answer {
+        let failure = match response {
             Err(error) => error.clone(),
             Ok(response) if retry::is_transient(response.status) => response.status_error(),
-            Ok(response) => return state.met_404 |= is_own && !is_asset && response.status == 404,
+            Ok(response) => {
+                return state.has_data_404 |= is_own && !is_asset && response.status == 404;
+            }
         };
         // Another site's failure is more often a tracker's than the content's.
         if is_own || state.failure.is_none() {
@@ -150,25 +166,25 @@ impl Visit {
         }
     }
 
-    /// Whether the tab should hand over what it shows.
-    pub fn has_seen_enough(&self, glance: Glance) -> bool {
+    /// Records a probe. Returns whether the page has settled or run out of time.
+    pub fn is_ready(&self, probe: PageProbe) -> bool {
         let allowed = self.fetcher.network.timeout;
-        self.with(|State { progress, awaited, polling, .. }| {
-            polling.observe(glance.length);
-            progress.observe(glance);
+        self.with(|LoadState { progress, pending, polling, .. }| {
+            polling.observe(probe.length);
+            progress.observe(probe);
             let left = allowed.saturating_sub(progress.now);
-            left.is_zero() || progress.has_settled(!awaited.is_empty(), left)
+            left.is_zero() || progress.has_settled(!pending.is_empty(), left)
         })
         .unwrap_or_default()
     }
 
-    /// Runs the clock while the browser works, and lets the tab go however that ends.
-    pub(super) async fn oversee<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        let _guard = self.over.drop_guard_ref();
+    /// Runs `work` under the page's deadline, and releases the tab however it ends.
+    pub(super) async fn with_deadline<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let _guard = self.done.drop_guard_ref();
         let network = &self.fetcher.network;
-        let tick = |State { progress, awaited, .. }: &mut State| {
-            // A page is not to blame for the time that its requests wait for their turn.
-            if !awaited.iter().any(|url| network.throttle(url).has_queue()) {
+        let tick = |LoadState { progress, pending, .. }: &mut LoadState| {
+            // The clock stops while the page's requests wait for the throttle.
+            if !pending.iter().any(|url| network.throttle(url).has_queue()) {
                 progress.now += TICK;
             }
             progress.now > network.timeout + GRACE
@@ -179,31 +195,31 @@ impl Visit {
             }
         };
         tokio::select! {
-            ending = work => Ok(ending),
+            outcome = work => Ok(outcome),
             () = clock => Err(self.timeout("its scripts never let the browser rest")),
         }
     }
 
-    /// Fails if what the tab showed last is not the page.
+    /// Fails if the last probe shows that the page's content did not load.
     pub(super) fn check(&self, is_shell: bool) -> Result<()> {
         let state = self.state.lock().unwrap().take().unwrap_or_default();
-        let (url, glance) = (&self.url, &state.progress.glance);
-        let is_empty = is_shell && glance.is_blank();
-        if let (true, Some(selector)) = (glance.is_awaited, &self.options.wait_for) {
+        let (url, probe) = (&self.url, &state.progress.probe);
+        let is_empty = is_shell && probe.is_blank();
+        if let (true, Some(selector)) = (probe.awaits_selector, &self.options.wait_for) {
             return Err(self.timeout(&format!("nothing matched --wait-for \"{selector}\"")));
         }
         if let Some(failure) = state.failure
-            && (is_empty || glance.is_thin() && state.has_own_failure)
+            && (is_empty || probe.is_thin() && state.has_own_failure)
         {
             let message = format!("{url} could not load its content. {failure}");
             return Err(Error { message, ..failure });
         }
-        if let Some(awaited) = state.awaited.first()
-            && (is_empty || glance.is_thin() && same_site(awaited, url))
+        if let Some(pending) = state.pending.first()
+            && (is_empty || probe.is_thin() && same_site(pending, url))
         {
-            return Err(self.timeout(&format!("it was still waiting for {awaited}")));
+            return Err(self.timeout(&format!("it was still waiting for {pending}")));
         }
-        if state.met_404 && glance.says_not_found() {
+        if state.has_data_404 && probe.says_not_found() {
             let message = format!("{url} has no content: HTTP 404 Not Found. Check the address.");
             return Err(Error { status: Some(404), ..Error::new(Code::HttpStatus, message) });
         }
@@ -226,7 +242,7 @@ impl Visit {
         Error::new(Code::Timeout, message)
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut State) -> T) -> Option<T> {
+    fn with<T>(&self, work: impl FnOnce(&mut LoadState) -> T) -> Option<T> {
         self.state.lock().unwrap().as_mut().map(work)
     }
 }

@@ -1,4 +1,4 @@
-//! Errors as the API answers them.
+//! The API's error responses.
 
 use axum::{
     Json,
@@ -13,28 +13,29 @@ use crate::base::{Code, Error};
 
 /// A request that was not carried out.
 #[derive(Serialize, JsonSchema)]
-pub struct Refusal {
+#[schemars(rename = "Refusal")]
+pub struct ApiError {
     #[serde(skip)]
     status: StatusCode,
-    error: Reason,
+    error: ErrorDetail,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(inline)]
-struct Reason {
+struct ErrorDetail {
     /// The cause, for programs.
     code: String,
     /// The field or subject, the cause and what to try.
     message: String,
 }
 
-impl Refusal {
+impl ApiError {
     pub fn new(status: StatusCode, code: &str, message: impl Into<String>) -> Self {
-        Self { status, error: Reason { code: code.into(), message: message.into() } }
+        Self { status, error: ErrorDetail { code: code.into(), message: message.into() } }
     }
 }
 
-impl From<Error> for Refusal {
+impl From<Error> for ApiError {
     fn from(Error { code, message, .. }: Error) -> Self {
         let status = match code {
             Code::InvalidManifest | Code::InvalidOption | Code::PrivateAddress => {
@@ -49,14 +50,15 @@ impl From<Error> for Refusal {
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let advice = match self.status {
+        let extra_header = match self.status {
             StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
             StatusCode::TOO_MANY_REQUESTS => Some((header::RETRY_AFTER, "5")),
             _ => None,
         };
-        let advice = advice.map(|(name, value)| [(name, HeaderValue::from_static(value))]);
-        (self.status, advice, Json(self)).into_response()
+        let extra_header =
+            extra_header.map(|(name, value)| [(name, HeaderValue::from_static(value))]);
+        (self.status, extra_header, Json(self)).into_response()
     }
 }

@@ -11,7 +11,7 @@ import type {
 } from 'cyte'
 import type { Control, FetchControl } from './control.js'
 import { events, run, throwIfAborted } from './job.js'
-import { manifestBytes, parseLines, runIdOf, tracking } from './track-native.js'
+import { manifestBytes, parseLines, runIdOf, syncNative } from './sync-native.js'
 
 /** A run and its records. */
 export interface Export {
@@ -25,7 +25,7 @@ export interface Export {
 export interface ChunkExport {
   /** The run that was exported. */
   run: Run
-  /** A record's stand together, upserts first. */
+  /** Grouped by record, with each record's upserts first. */
   chunks: ChunkChange[]
 }
 
@@ -38,7 +38,7 @@ export async function sync(
   options?: SyncOptions & FetchControl,
 ): Promise<Run> {
   const { coordinate } = require('./dispatch.js') as typeof import('./dispatch.js')
-  return coordinate(tracking.sync.bind(null, await manifestBytes(manifest)), options)
+  return coordinate(syncNative.sync.bind(null, await manifestBytes(manifest)), options)
 }
 
 /** A run's chunks, or only those to upsert and delete. With no id, it is the latest run. */
@@ -72,7 +72,7 @@ export async function* exportStream(
   id?: string | null,
   options?: ExportOptions & Control,
 ): AsyncGenerator<object, Run> {
-  const pieces = events<string, Run>(tracking.exportRun.bind(null, runIdOf(id), true), options)
+  const pieces = events<string, Run>(syncNative.exportRun.bind(null, runIdOf(id), true), options)
   try {
     for (;;) {
       const { done, value } = await pieces.next()
@@ -87,10 +87,10 @@ export async function* exportStream(
 
 /** The runs in a store, newest first. */
 export function runs(options?: RunsOptions & Control): Promise<Run[]> {
-  return run(tracking.runs, options)
+  return run(syncNative.runs, options)
 }
 
 /** Removes old runs, and the versions of records that only they needed. */
 export function pruneRuns(options?: PruneOptions & Control): Promise<Pruned> {
-  return run(tracking.pruneRuns, options)
+  return run(syncNative.pruneRuns, options)
 }

@@ -1,15 +1,15 @@
 // A page that Rust wants rendered. Rust answers its requests, and says when it has settled.
 
-export interface VisitHandle {
+export interface PageLoadHandle {
   plan(): string
   begin(): void
   fetch(request: TabRequest): Promise<TabResponse | null>
-  hasSeenEnough(glance: string): boolean
-  end(ending: string): void
-  over(): Promise<void>
+  isReady(probe: string): boolean
+  end(outcome: string): void
+  done(): Promise<void>
 }
 
-export interface Plan {
+export interface RenderPlan {
   url: string
   maxBytes: number
   options: { browser: string | null; waitFor: string | null }
@@ -30,16 +30,16 @@ export interface TabResponse {
   body: Buffer
 }
 
-export type Ending =
+export type RenderOutcome =
   | { kind: 'page'; url: string; html: string | null }
   | { kind: 'redirect'; url: string; cookies: string[] }
   | { kind: 'badSelector' }
   | { kind: 'missing'; advice: string }
   | { kind: 'failed'; cause: string }
 
-/** A failure that another try would meet again. */
-export class NoBrowser extends Error {
-  constructor(readonly ending: Ending) {
+/** The browser cannot be found or started, so a retry is pointless. */
+export class BrowserUnavailable extends Error {
+  constructor(readonly outcome: RenderOutcome) {
     super('There is no browser to use.')
   }
 }
