@@ -109,7 +109,7 @@ export interface Export {
 export interface ChunkExport {
   /** The run that was exported. */
   run: Run;
-  /** A record's stand together, upserts first. */
+  /** Grouped by record, with each record's upserts first. */
   chunks: ChunkChange[];
 }
 
@@ -195,7 +195,7 @@ export interface RequestOptions {
    */
   timeout?: number;
   /**
-   * How often a request is tried again after a passing failure.
+   * How often a request is tried again after a transient failure.
    * @default 3
    */
   retries?: number;
@@ -946,13 +946,13 @@ export interface OkfResult {
   notes: string[];
 }
 
-/** What a run's calls to a model came to. */
+/** A run's use of a model. */
 export interface ModelUsage {
   /** The model's name. */
   model: string;
   /** The calls that it answered. A long page takes several. */
   calls: number;
-  /** The calls that the cache spared. */
+  /** The calls that the cache saved. */
   cached: number;
   /** The pages whose reply was malformed or cut off, or dropped or invented text. */
   discarded: number;
