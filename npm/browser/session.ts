@@ -72,8 +72,8 @@ export class Session {
       for (const tab of browser.idleTabs.splice(0)) tab.close()
       return attempt()
     }
-    const work = browser.shared
-      .withTab(() => attempt().catch(retry))
+    const work = browser.shared.tabs
+      .run(() => attempt().catch(retry), cancelled.signal)
       .catch((error) => end(load, failure(error)))
     await Promise.race([work, done])
   }

@@ -2,6 +2,7 @@
 // calls do not start a thousand browsers. The last job to release it closes it.
 import { availableParallelism } from 'node:os'
 import type { Browser } from 'playwright-core'
+import { Limiter } from '../lib/limiter.js'
 import { openBrowser } from './launch.js'
 
 /** A tab spends about half its time waiting. */
@@ -10,10 +11,9 @@ export const MAX_TABS = Math.min(8, Math.max(4, 2 * availableParallelism()))
 const open = new Map<string | null, SharedBrowser>()
 
 export class SharedBrowser {
+  readonly tabs = new Limiter(MAX_TABS)
   private users = 0
   private browser?: Promise<Browser>
-  private busyTabs = 0
-  private readonly waiting: (() => void)[] = []
 
   private constructor(private readonly given: string | null) {}
 
@@ -39,18 +39,5 @@ export class SharedBrowser {
       }),
     )
     return this.browser
-  }
-
-  /** Runs `work` once fewer than `MAX_TABS` others are running. */
-  async withTab<T>(work: () => Promise<T>): Promise<T> {
-    if (this.busyTabs < MAX_TABS) this.busyTabs++
-    else await new Promise<void>((resolve) => this.waiting.push(resolve))
-    try {
-      return await work()
-    } finally {
-      const next = this.waiting.shift()
-      if (next) next()
-      else this.busyTabs--
-    }
   }
 }

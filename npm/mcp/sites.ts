@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { join, relative, sep } from 'node:path'
 import type { CrawlSummary } from 'cyte'
 import { CyteError, crawlStream, search } from '../lib/index.js'
+import { Limiter } from '../lib/limiter.js'
 import { type Call, maxTokens, offset, type Tool, text, truncate, truncateUrl, withinBudget } from './tool.js'
 
 const DEFAULT_MAX_PAGES = 1000
@@ -18,8 +19,8 @@ interface CrawlInput {
   scope?: 'path' | 'host' | 'domain'
 }
 
-/** A folder takes one crawl at a time, so the calls take turns. */
-let lastCrawl: Promise<unknown> = Promise.resolve()
+/** A crawl locks its folder, and all sites share one. */
+const crawls = new Limiter(1)
 
 export const crawlTool: Tool<CrawlInput> = {
   name: 'crawl',
@@ -52,11 +53,7 @@ export const crawlTool: Tool<CrawlInput> = {
       description: "Follow links beneath the start's path, anywhere on its host, or to its subdomains too.",
     },
   },
-  answer(input, call) {
-    const crawl = lastCrawl.then(() => store(input, call))
-    lastCrawl = crawl.catch(() => {})
-    return crawl
-  },
+  answer: (input, call) => crawls.run(() => store(input, call), call.signal),
 }
 
 async function store(
