@@ -16,6 +16,7 @@ use super::{ModelOptions, endpoint::Endpoint, prompt::Prompt};
 use crate::{
     base::{Code, Error, Result},
     fetch::{Network, retry},
+    text::{one_line, truncate_chars},
 };
 
 /// The response formats to try, strictest first. The last sends no `response_format`.
@@ -26,6 +27,7 @@ const RETRIES_WHEN_BUSY: u8 = 5;
 /// A server that sends `Retry-After` is healthy, so it gets more retries.
 const RETRIES_WITH_RETRY_AFTER: u8 = 10;
 const MAX_WAIT: Duration = Duration::from_secs(300);
+const MAX_ERROR_CHARS: usize = 300;
 const MAX_REPLY_BYTES: usize = 4 << 20;
 /// Phrases in an error that blame the page, not the settings.
 const PAGE_ERROR_PHRASES: [&str; 6] =
@@ -202,10 +204,9 @@ impl Client {
 
     fn explain(&self, response: &ApiResponse) -> CallFailure {
         let status = response.status.as_u16();
-        let error_message: String =
-            self.endpoint.redact(&response.error_message()).chars().take(300).collect();
-        let detail =
-            if error_message.is_empty() { error_message } else { format!(" ({error_message})") };
+        let message = self.endpoint.redact(&response.error_message());
+        let message = truncate_chars(&message, MAX_ERROR_CHARS);
+        let detail = if message.is_empty() { String::new() } else { format!(" ({message})") };
         let describe_error =
             |advice| self.describe_error(&format!("answered HTTP {status}{detail}. {advice}"));
         let settings = |advice| {
@@ -254,6 +255,6 @@ impl ApiResponse {
         let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
         let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]];
         let text = places.into_iter().find_map(Value::as_str).unwrap_or_default();
-        super::wording::one_line(text)
+        one_line(text)
     }
 }

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     base::{Result, compute},
     markdown::BlockKind,
-    text::estimate_tokens,
+    text::{estimate_tokens, truncate_chars},
 };
 
 const ROLE: &str = "You catalogue web pages. The user sends the text of a page, or of a part of one, \
@@ -148,10 +148,8 @@ fn preview(passage: &Passage, length: usize) -> String {
     };
     // The page's own brackets must not pass for a block's number.
     let text = passage.text.trim_start_matches('[');
-    match text.char_indices().nth(length) {
-        Some((end, _)) => format!("{opening}{}…", &text[..end]),
-        None => format!("{opening}{text}"),
-    }
+    let shown = truncate_chars(text, length);
+    format!("{opening}{shown}{}", if shown.len() < text.len() { "…" } else { "" })
 }
 
 #[derive(Deserialize)]

@@ -31,7 +31,6 @@ pub use self::{
     passage::{Passage, passages},
     rewrite::Rewrite,
     usage::Usage,
-    wording::one_line,
 };
 use self::{
     cache::ReplyCache,

@@ -5,7 +5,10 @@ use std::ops::Range;
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::markdown::{self, BlockKind, TopLevelBlock};
+use crate::{
+    markdown::{self, BlockKind, TopLevelBlock},
+    text::one_line,
+};
 
 pub struct Passage {
     pub kind: BlockKind,
@@ -70,7 +73,7 @@ pub fn passages(markdown: &str) -> Vec<Passage> {
         }
     }
     for passage in &mut passages {
-        passage.text = super::one_line(&passage.text);
+        passage.text = one_line(&passage.text);
     }
     passages
 }

@@ -3,17 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use super::prompt::Rejection;
+use crate::text::{compound_words, is_stop_word, one_line, truncate_chars, words};
 
 pub const INVENTED: Rejection = "invented text";
 pub const DROPPED: Rejection = "dropped text";
 
 /// Words are compared by a prefix of this length, which ignores most inflections in any language.
 const STEM_CHARS: usize = 5;
-
-pub fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
+/// The stop words are English. In other languages, length is the best guide.
+const MIN_WORD_BYTES: usize = 4;
 
 /// Checks a title, description or tag: one line of at most `max_chars`, with no address or figure
 /// that the page lacks.
@@ -68,12 +66,12 @@ pub fn compare(old: &str, new: &str) -> Result<(), Rejection> {
 fn loses_a_line(old: &str, new: &str) -> bool {
     let mut lost = HashMap::<String, isize>::new();
     for (text, change) in [(old, 1), (new, -1)] {
-        each_stem(text, 1).for_each(|stem| *lost.entry(stem).or_default() += change);
+        all_stems(text).for_each(|stem| *lost.entry(stem).or_default() += change);
     }
     old.lines().any(|line| {
         let mut words = stems(line);
         if words.is_empty() {
-            words.extend(each_stem(line, 1));
+            words.extend(all_stems(line));
         }
         words.iter().filter(|word| lost[*word] > 0).count() * 3 > words.len() * 2
     })
@@ -82,8 +80,7 @@ fn loses_a_line(old: &str, new: &str) -> bool {
 /// A lost "not" is the smallest edit that reverses a fact. Only English is checked.
 fn negations(text: &str) -> usize {
     let text = text.to_lowercase().replace('’', "'");
-    let words = text.split(|c: char| !c.is_alphabetic() && c != '\'');
-    words
+    compound_words(&text, &['\''])
         .filter(|word| matches!(*word, "no" | "not" | "never" | "cannot") || word.ends_with("n't"))
         .count()
 }
@@ -92,16 +89,35 @@ fn figures(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_digit()).filter(|figure| !figure.is_empty())
 }
 
-/// The beginnings of the words that carry meaning. Scripts without spaces count by the character.
+/// The stems of the words that carry meaning: all but stop words and short ones.
 pub fn stems(text: &str) -> HashSet<String> {
-    each_stem(text, 4).collect()
+    // One letter of more than two bytes is a word in a script without spaces.
+    let is_long =
+        |word: &str| word.len() >= MIN_WORD_BYTES || word.len() > 2 && word.chars().count() == 1;
+    lower_words(text).filter(|word| is_long(word) && !is_stop_word(word)).map(stem).collect()
 }
 
-fn each_stem(text: &str, min_bytes: usize) -> impl Iterator<Item = String> {
-    let is_unspaced = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
-    let words = text
-        .split(move |c: char| !c.is_alphabetic() || is_unspaced(c))
-        .filter(move |word| word.len() >= min_bytes);
-    let stems = words.map(|word| word.to_lowercase().chars().take(STEM_CHARS).collect());
-    stems.chain(text.matches(is_unspaced).map(String::from))
+fn all_stems(text: &str) -> impl Iterator<Item = String> {
+    lower_words(text).map(stem)
+}
+
+/// Figures are left out, since they are compared by themselves.
+fn lower_words(text: &str) -> impl Iterator<Item = String> {
+    words(text).filter(|word| word.contains(char::is_alphabetic)).map(str::to_lowercase)
+}
+
+fn stem(word: String) -> String {
+    truncate_chars(&word, STEM_CHARS).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stop_words_do_not_make_a_label_about_its_page() {
+        let page = stems("This is what there is to know about queues. 队列保存任务。");
+        assert!(is_about("This is about queues", &page) && is_about("任务队列", &page));
+        assert!(!is_about("This is about bananas", &page) && !is_about("香蕉", &page));
+    }
 }

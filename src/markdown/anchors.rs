@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{Code, Error, Result},
-    text::TokenCounter,
+    text::{TokenCounter, truncate_chars, words},
 };
 
 /// A place that `#id` leads to.
@@ -126,8 +126,8 @@ impl<'a> AnchorIndex<'a> {
     /// The anchor on this line that is most like its text. The others are usually generated ids.
     fn best_anchor(&self, line: usize) -> Option<&'a str> {
         let here = &self.anchors[self.anchors.partition_point(|(offset, _)| *offset < line)..];
-        let text: String =
-            self.markdown[line..].chars().take(200).take_while(|c| *c != '\n').collect();
+        let text =
+            truncate_chars(&self.markdown[line..], 200).split('\n').next().unwrap_or_default();
         let text = text.to_lowercase();
         let similarity = |id: &&str| {
             let id = id.to_lowercase();
@@ -172,7 +172,7 @@ impl<'a> AnchorIndex<'a> {
     }
 
     fn not_found(&self, name: &str) -> Error {
-        let shorten = |text: &str| slug(text).chars().take(100).collect::<String>();
+        let shorten = |text: &str| truncate_chars(&slug(text), 100).to_owned();
         let wanted = shorten(name);
         let similarity =
             |heading: &Heading| strsim::sorensen_dice(&wanted, &shorten(&heading.text));
@@ -189,9 +189,7 @@ impl<'a> AnchorIndex<'a> {
 
 /// A heading's words in lower case, without punctuation.
 fn normalize(text: &str) -> String {
-    let text = text.to_lowercase();
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    words(&text.to_lowercase().replace('_', " ")).collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::structure::{Heading, body_start, headings};
+use crate::text::truncate_chars;
 
 /// A heading is repeated in every chunk beneath it, so a runaway one is cut to this many characters.
 const MAX_HEADING_CHARS: usize = 200;
@@ -41,7 +42,7 @@ impl Section {
         let ancestors = std::iter::successors(Some(index), |index| sections[*index].parent);
         let headings = ancestors.filter_map(|index| sections[index].heading.as_ref());
         let mut path: Vec<String> = headings
-            .map(|heading| heading.text.chars().take(MAX_HEADING_CHARS).collect())
+            .map(|heading| truncate_chars(&heading.text, MAX_HEADING_CHARS).into())
             .collect();
         path.reverse();
         path

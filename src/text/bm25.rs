@@ -1,15 +1,12 @@
 //! BM25 scoring of a chunk against a query, with boosts for headings and phrases.
 
-use super::terms::{Analyzer, TermKind};
+use super::{
+    stop_words::STOP_WORDS,
+    terms::{Analyzer, TermKind},
+};
 
 /// A query is read up to this many different terms.
 const MAX_TERMS: usize = 48;
-
-/// Words that frame a question. They count only within a phrase, as in "with statement".
-const STOP_WORDS: &str = "a about an and any are as at be been but by can could did do does for from \
-    had has have how i if in into is it its me my of on or our should so some than that the their \
-    them then there these they this those to was we were what when where which who why will with \
-    would you your";
 
 /// BM25's term-frequency saturation, its length normalisation, and the assumed mean length.
 const K1: f64 = 1.2;
@@ -34,7 +31,7 @@ pub struct Query {
 
 pub struct QueryTerm {
     pub text: String,
-    /// Zero for a stop word. `apply_idf` multiplies it by the term's IDF.
+    /// Zero for a stop word, which counts only in a phrase. `apply_idf` multiplies it by the IDF.
     pub weight: f64,
     /// Whether the term alone makes a chunk match. Any other only adds to a match's score.
     pub selects: bool,

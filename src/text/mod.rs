@@ -1,14 +1,17 @@
 //! Plain text: its words, its search terms and their scores, and its length in tokens.
 
 mod bm25;
+mod shorten;
+mod stop_words;
 mod terms;
 mod tokens;
 mod words;
 
-#[allow(unused_imports)]
-pub use self::words::words;
 pub use self::{
     bm25::{ChunkFields, Query},
+    shorten::{one_line, truncate_bytes, truncate_chars},
+    stop_words::{can_name_topic, is_stop_word},
     terms::Analyzer,
     tokens::{TokenCounter, estimate_tokens},
+    words::{compound_words, words},
 };

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
-use super::words::{is_han, is_unspaced, is_word_character};
+use super::words::{is_han, is_unspaced, name_suffix, runs};
 
 /// A longer term is encoded data, which nobody searches for.
 const MAX_TERM_BYTES: usize = 80;
@@ -48,18 +48,16 @@ impl Analyzer {
     }
 
     fn token(&mut self, token: &str, emit: &mut impl FnMut(&str, TermKind)) {
-        let (mut rest, mut previous) = (token, "");
-        while let Some(start) = rest.find(is_word_character) {
-            let (gap, from_word) = rest.split_at(start);
-            let unspaced = from_word.starts_with(is_unspaced);
-            let length = run_length(from_word, unspaced);
-            if unspaced {
-                (previous, rest) = ("", &from_word[length..]);
-                bigrams(&from_word[..length], emit);
+        let (mut read, mut previous) = (0, "");
+        for run in runs(token, &['-']) {
+            let (gap, word, rest) =
+                (&token[read..run.start], &token[run.clone()], &token[run.end..]);
+            read = run.end;
+            if word.starts_with(is_unspaced) {
+                previous = "";
+                bigrams(word, emit);
                 continue;
             }
-            let word = &from_word[..length];
-            rest = &from_word[length..];
             if matches!(gap, "'" | "’") && !previous.is_empty() && word.len() <= 2 {
                 continue;
             }
@@ -70,7 +68,8 @@ impl Analyzer {
             if previous.is_empty() && matches!(prefix, "-" | "--" | "\\" | "@" | "$" | "%") {
                 emit(&format!("{prefix}{word}").to_lowercase(), TermKind::Name);
             }
-            if let Some(suffix) = ["++", "#"].into_iter().find(|suffix| rest.starts_with(suffix)) {
+            let suffix = name_suffix(rest);
+            if !suffix.is_empty() {
                 emit(&format!("{word}{suffix}").to_lowercase(), TermKind::Name);
             }
             self.word(word, emit);
@@ -122,14 +121,6 @@ fn fold(token: &str) -> Cow<'_, str> {
 
 fn is_operator(token: &str) -> bool {
     token.len() <= 3 && token.bytes().all(|byte| b"!#$%&*+-/:<=>?@^|~".contains(&byte))
-}
-
-/// The length of the word that opens `text`. A hyphen between two letters is part of it.
-fn run_length(text: &str, unspaced: bool) -> usize {
-    let belongs = |c: char| is_word_character(c) && is_unspaced(c) == unspaced;
-    let is_hyphen = |at: usize, c| c == '-' && !unspaced && text[at + 1..].starts_with(belongs);
-    let end = text.char_indices().find(|&(at, c)| !belongs(c) && !is_hyphen(at, c));
-    end.map_or(text.len(), |(at, _)| at)
 }
 
 /// Whether a word of a camel-case name starts here: `read|File`, `HTTP|Server`, but not `UR|Ls`.

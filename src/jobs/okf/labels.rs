@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::summary::PageSummary;
 use crate::{
     corpus::Content,
-    llm::{Passage, one_line, passages},
+    llm::{Passage, passages},
     markdown::{self, BlockKind},
+    text::{can_name_topic, compound_words, one_line, truncate_bytes, truncate_chars},
     url::route,
 };
 
@@ -23,11 +24,6 @@ const MIN_SUMMARY: usize = 40;
 const MAX_FIELD_NAME: usize = 15;
 const MAX_TAGS: usize = 6;
 const MAX_TAG: usize = 40;
-
-const COMMON_WORDS: &str = "about after all also and any are based before between but can chapter does each \
-    for from get getting has have how html into introduction its may more new not now off one only other our out over \
-    overview page part section see should some than that the their them then there these they this two under use used \
-    using via was what when where which while who why will with without you your";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Labels {
@@ -49,9 +45,7 @@ pub fn site_blurbs<'a>(pages: impl ExactSizeIterator<Item = &'a PageSummary>) ->
 /// keywords, are about the page and not the whole site.
 pub fn from_page(sketch: &PageSummary, content: &Content, body: &str, is_own: [bool; 2]) -> Labels {
     let page = &content.page;
-    let lead = passages(
-        &body[..(0..=LEAD.min(body.len())).rfind(|&at| body.is_char_boundary(at)).unwrap_or(0)],
-    );
+    let lead = passages(truncate_bytes(body, LEAD));
     let mut names = route::names(&sketch.url);
     let name = names.pop().unwrap_or_else(|| route::host(&sketch.url));
     let title = Some(one_line(&page.title)).filter(|title| !title.is_empty()).unwrap_or(name);
@@ -113,7 +107,10 @@ fn first_sentence(text: &str) -> &str {
 }
 
 fn shorten(text: &str, longest: usize) -> String {
-    let Some((end, _)) = text.char_indices().nth(longest) else { return text.into() };
+    let end = truncate_chars(text, longest).len();
+    if end == text.len() {
+        return text.into();
+    }
     let end = text[..end].rfind(' ').filter(|&space| space > end / 2).unwrap_or(end);
     format!("{}…", text[..end].trim_end_matches([',', ';', ':']))
 }
@@ -124,9 +121,7 @@ fn key_terms(title: &str, topics: &[String], lead: &[Passage], is_english: bool)
     // In a language whose common words are not listed, length is the best guide.
     let shortest = if is_english { 3 } else { 6 };
     let is_term = |word: &&str| {
-        word.len() >= shortest
-            && word.starts_with(char::is_alphabetic)
-            && !COMMON_WORDS.split(' ').any(|common| common == *word)
+        word.len() >= shortest && word.starts_with(char::is_alphabetic) && can_name_topic(word)
     };
     let text: String = lead.iter().map(|passage| passage.text.to_lowercase() + " ").collect();
     let mut terms: Vec<(String, usize)> = Vec::new();
@@ -134,8 +129,8 @@ fn key_terms(title: &str, topics: &[String], lead: &[Passage], is_english: bool)
         std::iter::once((title, 5)).chain(topics.iter().map(|topic| (topic.as_str(), 1)))
     {
         let phrase = phrase.to_lowercase();
-        let words = phrase.split(|c: char| !c.is_alphanumeric() && !"._-+#".contains(c));
-        for word in words.map(|word| word.trim_matches(['.', '-', '_'])).filter(is_term) {
+        let words = compound_words(&phrase, &['.', '-']);
+        for word in words.map(|word| word.trim_matches('_')).filter(is_term) {
             match terms
                 .iter_mut()
                 .find(|(term, _)| term.trim_end_matches('s') == word.trim_end_matches('s'))
