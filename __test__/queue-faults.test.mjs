@@ -62,6 +62,27 @@ describe('a queue survives', { skip, concurrency: 5 }, () => {
     assert.deepEqual(counts(await sync.result()), { new: 4 })
   })
 
+  test("a job's lock being lost: its worker lets go of that host, and keeps renewing the other's", async (t) => {
+    const queue = await redis(t)
+    const running = await worker(t, queue)
+    const { sync, gate } = await midRun(t, queue, 2)
+    const [lost, kept] = queue.ask('keys', '*:lock').split('\n')
+    const first = [...gate.held]
+    queue.ask('set', lost, "another worker's token")
+    await until(() => first.some(isDisconnected))
+    queue.ask('del', lost)
+    await until(() => gate.held.length === 3)
+    const expiry = () => Number(queue.ask('pttl', kept))
+    queue.ask('pexpire', kept, 600_000)
+    await until(() => expiry() <= 10_000)
+    assert.ok(expiry() > 0)
+    assert.equal(first.filter(isDisconnected).length, 1)
+    gate.open()
+    assert.deepEqual(counts(await sync.result()), { new: 8 })
+    assert.match(running.output.stderr, /Stopped a job/)
+    assert.doesNotMatch(running.output.stderr, /Cannot use the queue|Failed/)
+  })
+
   test('a job that keeps failing, whose pages count as errors and keep their records', async (t) => {
     const [queue, store, { manifest }] = [await redis(t), tracker(t), await manyHosts(t, 1)]
     await store.sync(manifest)

@@ -205,3 +205,12 @@ test('without BullMQ, a queue says how to install it, and all else works', async
   const { stdout } = await promisify(execFile)(process.execPath, ['-e', source, store], { cwd: root })
   assert.match(stdout, /^completed QUEUE .*npm install bullmq@6 ioredis/)
 })
+
+test('a sync without a queue loads none of its code', async (t) => {
+  const [{ manifest }, { store }] = [await manyHosts(t, 1), tracker(t)]
+  const source = `require('cyte').sync(${JSON.stringify(manifest)}, { store: process.argv[1] })
+    .then(() => console.log(Object.keys(require.cache).join('\\n').replaceAll(process.cwd(), '')))`
+  const { stdout } = await promisify(execFile)(process.execPath, ['-e', source, store], { cwd: root })
+  assert.match(stdout, /sync-job\.js/)
+  assert.doesNotMatch(stdout, /dist.queue|bullmq|ioredis/)
+})

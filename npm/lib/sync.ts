@@ -11,6 +11,7 @@ import type {
 } from 'cyte'
 import type { Control, FetchControl } from './control.js'
 import { events, run, throwIfAborted } from './job.js'
+import { runSyncJob } from './sync-job.js'
 import { manifestBytes, parseLines, runIdOf, syncNative } from './sync-native.js'
 
 /** A run and its records. */
@@ -37,8 +38,7 @@ export async function sync(
   manifest: Manifest | string | URL,
   options?: SyncOptions & FetchControl,
 ): Promise<Run> {
-  const { coordinate } = require('./dispatch.js') as typeof import('./dispatch.js')
-  return coordinate(syncNative.sync.bind(null, await manifestBytes(manifest)), options)
+  return runSyncJob(syncNative.sync.bind(null, await manifestBytes(manifest)), options)
 }
 
 /** A run's chunks, or only those to upsert and delete. With no id, it is the latest run. */

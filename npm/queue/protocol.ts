@@ -21,6 +21,11 @@ export interface JobData {
   payload: string
 }
 
+/** Each enqueue has a new id, since a worker may still hold a job that Redis has lost. */
+export const jobIdOf = (task: { runId: string; number: number; enqueues: number }) =>
+  `${task.runId}-${task.number}-${task.enqueues}`
+export const runIdOfJob = (jobId: string) => jobId.replace(/-\d+-\d+$/, '')
+
 /** A report that came after the run's end would otherwise bring the list back. */
 const POST = `if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
 redis.call('RPUSH', KEYS[2], ARGV[1])

@@ -1,7 +1,13 @@
 // The optional packages, and a connection to Redis or Valkey that is known to work.
+import { existsSync, readFileSync } from 'node:fs'
+import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { type ConnectionOptions, rootCertificates } from 'node:tls'
+import type { RequestOptions } from 'cyte'
 import type { Redis } from 'ioredis'
+import { toCyteError, toJson } from '../lib/boundary.js'
 import { CyteError } from '../lib/error.js'
+import { syncNative } from '../lib/sync-native.js'
 
 const CONNECT_TIMEOUT_MS = 10_000
 
@@ -16,11 +22,14 @@ export interface Server {
   name: string
 }
 
-export async function openServer(address: string): Promise<Server> {
+export type TlsOptions = Pick<RequestOptions, 'caFile'>
+
+export async function openServer(address: string, tls: TlsOptions): Promise<Server> {
   const url = parse(address)
   const name = `${url.protocol}//${url.host}${url.pathname}`
   const { bullmq, ioredis } = load()
   const redis = new ioredis.Redis(url.href, {
+    tls: url.protocol === 'rediss:' ? tlsSettings(url, tls) : undefined,
     lazyConnect: true,
     maxRetriesPerRequest: null,
     retryStrategy: (tries) => Math.min(100 * tries, 1000),
@@ -40,12 +49,12 @@ export async function openServer(address: string): Promise<Server> {
     })
   } catch (cause) {
     redis.disconnect()
-    throw failure(name, cause)
+    throw queueError(name, cause)
   }
   return { bullmq, redis, name }
 }
 
-export function failure(name: string, cause: unknown): CyteError {
+export function queueError(name: string, cause: unknown): CyteError {
   if (cause instanceof CyteError) return cause
   const { message, code } = cause as NodeJS.ErrnoException
   const what = String(message || code)
@@ -53,7 +62,9 @@ export function failure(name: string, cause: unknown): CyteError {
     ?.replace(/\.$/, '')
   const advice = /NOAUTH|WRONGPASS/.test(message)
     ? 'Put the right password in --queue, as in redis://:password@host.'
-    : 'Check --queue, and that the server is up and has memory free.'
+    : /certificate/.test(message)
+      ? 'Use the name that its certificate is for, and pass a private authority as --ca-file.'
+      : 'Check --queue, and that the server is up and has memory free.'
   return new CyteError('QUEUE', `Cannot use the queue at ${name}: ${what}. ${advice}`)
 }
 
@@ -72,6 +83,22 @@ function parse(address: string): URL {
     'INVALID_OPTION',
     'Invalid --queue: expected an address like redis://:password@host:6379/0, with its password percent-encoded.',
   )
+}
+
+function tlsSettings({ hostname }: URL, { caFile }: TlsOptions): ConnectionOptions {
+  // Node sends no SNI unless it is given a name, and RFC 6066 forbids an IP address there.
+  const servername = hostname.startsWith('[') || isIP(hostname) ? undefined : hostname
+  const files = [caFile ?? []].flat()
+  if (files.length === 0) return { servername }
+  try {
+    // Rust says what is wrong with a file.
+    syncNative.checkWorker(toJson({ caFile }))
+  } catch (thrown) {
+    throw toCyteError(thrown)
+  }
+  // `ca` replaces all that Node trusts, so that is given again.
+  const extra = [process.env.NODE_EXTRA_CA_CERTS ?? []].flat().filter(existsSync)
+  return { servername, ca: [...rootCertificates, ...[...extra, ...files].map((file) => readFileSync(file))] }
 }
 
 function load(): { bullmq: Server['bullmq']; ioredis: typeof import('ioredis') } {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { ServeOptions } from 'cyte'
-import { coordinate } from '../../lib/dispatch.js'
+import { runSyncJob } from '../../lib/sync-job.js'
 import { syncNative } from '../../lib/sync-native.js'
 import { addExamples, declare } from '../flags.js'
 import { interruption, interruptSignal } from '../interrupt.js'
@@ -15,7 +15,7 @@ export function define(command: Command): void {
   addExamples(command, ['cyte serve', 'CYTE_TOKEN=secret cyte serve --host 0.0.0.0 --port 8080'])
   command.action(async () => {
     const control = { allowPrivate: command.opts().allowPrivate === true, signal: interruptSignal() }
-    await coordinate(syncNative.serve, { ...options(), ...control }, (event) => {
+    await runSyncJob(syncNative.serve, { ...options(), ...control }, (event) => {
       if (event.type === 'listening') report(`Listening on ${event.url}`)
       if (event.type === 'note') report(event.text)
       if (event.type === 'ended') report(describeRun(event.run))

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers'
 import type { Command } from 'commander'
 import type { Run, SyncOptions } from 'cyte'
-import { coordinate } from '../../lib/dispatch.js'
+import { runSyncJob } from '../../lib/sync-job.js'
 import { manifestBytes, syncNative } from '../../lib/sync-native.js'
 import { addExamples, declare, declareFormat } from '../flags.js'
 import { interruptSignal } from '../interrupt.js'
@@ -23,7 +23,7 @@ export function define(command: Command): void {
     const manifest = await (given === '-' ? buffer(process.stdin) : manifestBytes(given))
     const progress = new Progress()
     const start = syncNative.sync.bind(null, manifest)
-    const run = await coordinate<Run>(start, { ...options(), signal: interruptSignal() }, (event) => {
+    const run = await runSyncJob<Run>(start, { ...options(), signal: interruptSignal() }, (event) => {
       if (event.type === 'note') report(event.text)
       if (event.type === 'progress') progress.show(count(event.pages, 'page'))
       if (event.type === 'rewriting') progress.show(`the model has done ${event.pages} of ${event.total}`)

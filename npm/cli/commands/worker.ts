@@ -18,7 +18,7 @@ export function define(command: Command): void {
   ])
   command.action(async () => {
     // Commander's own check would come before CYTE_QUEUE is read.
-    const { queue, allowPrivate } = command.opts()
+    const { queue, allowPrivate = false } = command.opts()
     if (!queue) throw new CyteError('INVALID_OPTION', 'Name the queue, as in --queue redis://localhost.')
     await runWorker(queue, { ...options(), allowPrivate, signal: interruptSignal() }, report)
     // BullMQ's own connection keeps retrying a server that is away.
