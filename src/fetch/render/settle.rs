@@ -66,7 +66,9 @@ pub struct Progress {
 
 impl Progress {
     pub fn observe(&mut self, probe: PageProbe) {
-        if probe.digest != self.probe.digest {
+        // A request that a timer has just made may not have reached us yet.
+        let has_timer_fired = self.probe.timer.is_some() && probe.timer != self.probe.timer;
+        if probe.digest != self.probe.digest || has_timer_fired {
             self.last_change = self.now;
         }
         self.probe = probe;
