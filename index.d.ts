@@ -344,7 +344,7 @@ export interface CrawlOptions extends SiteOptions {
   output?: string | null;
   /** Remove this host's folder first, once the start page has answered. */
   clean?: boolean;
-  /** Fetch every page again, in place of resuming or asking what has changed. */
+  /** Download every page, accept even what looks like an outage, and drop what nothing links to. */
   fresh?: boolean;
   /** Save images beside the pages, and point the Markdown at them. */
   downloadMedia?: boolean;
@@ -368,7 +368,7 @@ export interface OkfOptions extends ModelOptions, RequestOptions, BrowserOptions
    * @default "./bundle"
    */
   output?: string;
-  /** Fetch and write every page again. The model's cache is kept. */
+  /** Download every page, accept even what looks like an outage, and drop what nothing links to. */
   fresh?: boolean;
   /**
    * Name each concept's source in its frontmatter.
@@ -440,7 +440,7 @@ export interface OkfOptions extends ModelOptions, RequestOptions, BrowserOptions
   images?: boolean;
 }
 
-/** The options of `sync`. */
+/** The options of `sync`. A limit on pages holds for each source on each host. */
 export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOptions {
   /**
    * The folder that holds the history.
@@ -454,17 +454,32 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
    * @default 8
    */
   hostConcurrency?: number;
-  /** Download every page, and accept even a change that looks like an outage. */
+  /** Download every page, accept even what looks like an outage, and drop what nothing links to. */
   fresh?: boolean;
   /** Also rewrite the unchanged records that another model wrote, or that none did. */
   rewrite?: boolean;
+  /** An origin that may receive the headers and cookies, or "*" for any that a manifest names. */
+  credentialsFor?: string | string[];
   /**
-   * The most pages that a source follows on one host. 0 is no limit.
+   * Where links may lead: beneath the start's path, anywhere on its host, or on its subdomains too.
+   * @default "path"
+   */
+  scope?: "path" | "host" | "domain";
+  /** How many links away from the start to go. The start is 0. */
+  depth?: number | null;
+  /**
+   * Stop after this many pages. 0 is no limit.
    * @default 10000
    */
   maxPages?: number;
+  /** Fetch only the addresses that match this glob, besides the start. */
+  include?: string | string[];
+  /** Never fetch the addresses that match this glob. */
+  exclude?: string | string[];
+  /** Drop the query from every link. */
+  stripQuery?: boolean;
   /**
-   * Find a followed source's pages in sitemaps, feeds and llms.txt too.
+   * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
    */
   sitemap?: boolean;
@@ -479,7 +494,7 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
    */
   delay?: "auto" | number;
   /**
-   * How many requests to one host may be open at once.
+   * How many requests may be open at once.
    * @default 8
    */
   concurrency?: number;
@@ -487,8 +502,18 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
   select?: string | null;
   /** Drop the elements that match this CSS selector. */
   remove?: string | null;
-  /** An origin that may receive the headers and cookies, or "*" for any that a manifest names. */
-  credentialsFor?: string | string[];
+  /** Keep the whole page, menus and footers too. */
+  full?: boolean;
+  /**
+   * Keep links in the Markdown.
+   * @default true
+   */
+  links?: boolean;
+  /**
+   * Keep images in the Markdown.
+   * @default true
+   */
+  images?: boolean;
 }
 
 /** The options of `cyte serve`. */
@@ -636,6 +661,8 @@ export type ErrorCode =
   | "NEEDS_JAVASCRIPT"
   /** A bot check answered in place of the page. */
   | "BLOCKED"
+  /** The answer looks like a notice or a login form, so it did not replace the stored page. */
+  | "SUSPECT_CONTENT"
   /** robots.txt forbids the address, or could not be read. */
   | "ROBOTS_DISALLOWED"
   /** The address is loopback, private or link-local, and the job may not go there. */
@@ -863,6 +890,16 @@ export type CrawledPage =
   | SucceededPage
   | FailedPage;
 
+/** A failure, with a message that names the subject, the cause and what to try. */
+export interface JobError {
+  /** The cause, for programs. */
+  code: ErrorCode;
+  /** The cause and what to try, for people. */
+  message: string;
+  /** The HTTP status, where the server gave one. */
+  status?: number;
+}
+
 /** What a crawl came to. */
 export interface CrawlSummary {
   /** The address that the crawl began at. */
@@ -883,6 +920,8 @@ export interface CrawlSummary {
   scope: string | null;
   /** Why the crawl ended early or went slowly, and which option changes that. */
   notes: string[];
+  /** Why the crawl as a whole failed, if its start did or it gave no page. */
+  error?: JobError;
 }
 
 /** Why an address was not saved. */
@@ -944,6 +983,8 @@ export interface OkfResult {
   scope: string | null;
   /** Why the crawl ended early or went slowly, and which option changes that. */
   notes: string[];
+  /** Why the crawl as a whole failed, if its start did or it gave no page. */
+  error?: JobError;
 }
 
 /** A run's use of a model. */

@@ -108,7 +108,10 @@ test('a re-crawl asks what has changed, and rewrites only that', async (t) => {
   site.routes['/a'] = tagged(page('A, revised'))
   const { result, files } = await recrawl()
   assert.deepEqual([result.pagesSucceeded, result.pagesReused], [3, 2])
-  assert.deepEqual(result.pages[2], first.result.pages[2])
+  assert.deepEqual(
+    result.pages.find(({ title }) => title === 'B'),
+    first.result.pages[2],
+  )
   assert.match(files['a/index.md'], /A, revised/)
   assert.deepEqual(
     inodes().map((inode, i) => inode === before[i]),
@@ -178,7 +181,7 @@ test('a page that is gone loses its file, linked or not, unless someone edited t
     'new/index.md',
     'orphan/index.md',
   ])
-  assert.deepEqual([result.pagesSucceeded, result.pagesFailed], [2, 1])
+  assert.deepEqual([result.pagesSucceeded, result.pagesFailed], [3, 1])
 })
 
 test('clean removes only this host’s folder, and only once the start has answered', async (t) => {
@@ -255,8 +258,8 @@ test('a site that vanishes all at once keeps its files, and so does a page that 
   const { 'index.md': _, ...children } = (await recrawl()).files
   const outages = [
     [{ '/a': '<html><body></body></html>' }, /^$/],
-    [{ '/': page('Parked'), '/a': undefined, '*': { status: 404 } }, /Kept 3 saved pages/],
-    [{ '/': undefined, '/notice': page('Maintenance'), '*': redirect('/notice') }, /Kept 4 saved pages/],
+    [{ '/': page('Parked'), '/a': undefined, '*': { status: 404 } }, /Kept 3 stored pages/],
+    [{ '/': undefined, '/notice': page('Maintenance'), '*': redirect('/notice') }, /Kept 4 stored pages/],
   ]
   for (const [routes, note] of outages) {
     Object.assign(site.routes, routes)

@@ -7,13 +7,14 @@ import { root } from './support/cli.mjs'
 /** Lowest first. A module may use only those on the lines before its own. */
 const LAYERS = [
   ['base'],
-  ['url'],
   ['text'],
+  ['url'],
   ['markdown'],
   ['convert'],
   ['fetch'],
-  ['corpus'],
-  ['crawl', 'llm'],
+  ['crawl'],
+  ['corpus', 'llm'],
+  ['output'],
   ['search'],
   ['jobs'],
   ['server'],

@@ -40,7 +40,7 @@ for (const command of ['crawl', 'okf']) {
     assert.equal(
       new MarkdownIt({ html: true }).render(read('llms.txt')).replaceAll('\n', ''),
       `<h1>Acme</h1><blockquote><p>${INTRO}</p></blockquote>` +
-        `<h2>Pages</h2><ul>${item('', 'Acme', INTRO)}${item('faq', 'FAQ')}</ul>` +
+        `<h2>Pages</h2><ul>${item('', 'Acme', INTRO)}${item('faq', 'FAQ', command === 'okf' && 'None yet.')}</ul>` +
         `<h2>api</h2><ul>${item('api/odd', 'a](b) &lt;i&gt;*c*', 'One ## [two](x)')}</ul>` +
         `<h2>guide</h2><ul>${item('guide/setup', 'Setup', SETUP)}</ul>`,
     )

@@ -55,7 +55,7 @@ for (const [name, answer] of Object.entries(OUTAGES)) {
     for (const route of Object.keys(sound)) routes[route] = answer(route)
     routes['*'] = loginPage
 
-    await assert.rejects(run(), { code: 'BAD_RESPONSE', message: /8 of the bundle's 8 pages/ })
+    await assert.rejects(run(), { message: /Any stored page is kept.*--fresh/ })
     assert.deepEqual(readTree(output), before)
     assert.deepEqual(await find('cherries'), ['/docs/cherries'])
     Object.assign(routes, sound)
@@ -69,9 +69,8 @@ for (const [name, answer] of Object.entries(OUTAGES)) {
     for (const route of ROUTES.slice(0, 3)) routes[route] = answer(route)
     routes['*'] = loginPage
 
-    const { kept, notes } = await run()
-    assert.equal(kept, 3)
-    assert.match(notes.join(), /3 of the bundle's 8 pages/)
+    const { kept, errors } = await run()
+    assert.deepEqual([kept, errors.length], [3, 3])
     assert.deepEqual(checkBundle(output).concepts, before)
   })
 }
@@ -104,6 +103,6 @@ test('a start that leads only to a login fails, even when a limit cuts the crawl
   routes['/docs/'] = redirect('/docs/login', 302)
   routes['/docs/login'] = page('Login', ['/docs/register'])
 
-  await assert.rejects(run({ maxPages: 1 }), { code: 'BAD_RESPONSE', message: /redirects to .*login/ })
+  await assert.rejects(run({ maxPages: 1 }), { code: 'HTTP_STATUS', message: /redirects to .*login/ })
   assert.deepEqual(readTree(output), before)
 })

@@ -217,7 +217,7 @@ const EVENTS = {
   },
 }
 
-describe('in every job', { concurrency: 2, todo: 'the jobs do not share one rule yet' }, () => {
+describe('in every job', { concurrency: 2 }, () => {
   for (const [name, event] of Object.entries(EVENTS)) {
     test(name, async (t) => {
       const site = await serve(t, healthy())

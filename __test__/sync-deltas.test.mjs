@@ -90,20 +90,21 @@ for (const [outage, route] of Object.entries({
   })
 }
 
-test('absence deletes only from a complete crawl without errors', async (t) => {
+test('a page that nothing links to is kept fresh, until a complete fresh run drops it', async (t) => {
   const { routes, store, again } = await followed(t)
-  routes['/d/hub'] = page('Hub')
+  Object.assign(routes, { '/d/hub': page('Hub'), '/d/leaf': page('Leaf, rewritten') })
+  assert.deepEqual(counts(await again()), { unchanged: 3, updated: 1 })
 
   routes['/d/side'] = { status: 503 }
-  assert.deepEqual(counts(await again()), { unchanged: 3, errors: 1 })
+  assert.deepEqual(counts(await again({ fresh: true })), { unchanged: 3, errors: 1 })
   routes['/d/side'] = page('Side')
-  const limited = await again({ maxPages: 2 })
+  const limited = await again({ fresh: true, maxPages: 2 })
   assert.deepEqual(counts(limited), { unchanged: 2 })
   assert.match(limited.notes[0], /limit of 2 pages/)
   routes['/sitemap.xml'] = { status: 500 }
-  assert.deepEqual(counts(await again()), { unchanged: 4 })
+  assert.deepEqual(counts(await again({ fresh: true })), { unchanged: 4 })
   delete routes['/sitemap.xml']
-  assert.deepEqual(counts(await again()), { unchanged: 3, deleted: 1 })
+  assert.deepEqual(counts(await again({ fresh: true })), { unchanged: 3, deleted: 1 })
   assert.deepEqual(await store.deltas({ changed: true }), { '/d/leaf': 'deleted' })
 })
 
@@ -176,9 +177,9 @@ test('renaming a source or respelling an address during an outage deletes nothin
   await store.sync(manifest(source(site, ['/a'])))
   const respelt = manifest(source(site, ['/a/'], { source_id: 'renamed' }))
 
-  site.routes['/a/'] = { status: 502 }
+  site.routes['/a'] = site.routes['/a/'] = { status: 502 }
   assert.deepEqual(counts(await store.sync(respelt)), { errors: 1 })
-  site.routes['/a/'] = { status: 404 }
+  site.routes['/a'] = site.routes['/a/'] = { status: 404 }
   assert.deepEqual(counts(await store.sync(respelt)), { deleted: 1 })
 })
 
@@ -231,13 +232,6 @@ for (const [outage, route] of Object.entries({
     assert.ok((await again({ fresh: true })).counters.deleted >= 3)
   })
 }
-
-test('a healthy site that drops nearly all its links loses those pages', async (t) => {
-  const { routes, again } = await followed(t)
-  routes['/d/'] = page('Home')
-
-  assert.deepEqual(counts(await again()), { unchanged: 1, deleted: 3 })
-})
 
 test('a page that only a sitemap listed outlasts that sitemap', async (t) => {
   const { site, routes, again } = await followed(t)

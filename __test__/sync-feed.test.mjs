@@ -2,22 +2,13 @@
 import assert from 'node:assert/strict'
 import test from 'node:test'
 import { pruneRuns, runs } from 'cyte'
+import { dice } from './support/dice.mjs'
 import { page, redirect, serve, tagged } from './support/site.mjs'
 import { manifest, rewriter, source, tracker } from './support/sync.mjs'
 
-/** The later ones each found a way to delete a page without proof. */
 const SEEDS = [1, 2, 7, 30, 70]
 const RUNS = 40
 const NAMES = [...'abcdefghijkl']
-
-function dice(seed) {
-  let state = seed * 7919
-  const below = (n) => {
-    state = (state * 48271) % 2147483647
-    return state % n
-  }
-  return { below, oneIn: (n) => below(n) === 0, pick: (list) => list[below(list.length)] }
-}
 
 /** A site whose pages share many paragraphs, so that chunk ids repeat within and across them. */
 async function changingSite(t, { below, oneIn, pick }) {
@@ -142,14 +133,12 @@ for (const seed of SEEDS) {
       for (const name of ['new', 'updated', 'deleted']) {
         assert.equal(changes.filter((record) => record.delta_class === name).length, run.counters[name])
       }
-      // A living page may go only by its absence from a crawl that nothing disturbed.
       const isDisturbed = world.outages.has('') || run.notes.some((note) => note.includes('limit of 3'))
       for (const name of NAMES.filter((name) => !world.isAlive(name))) lastDead[name] = run.started_at
       for (const { record_id, canonical_url, as_of } of before) {
         const name = canonical_url.split('/d/')[1]
         const hasLived = as_of > (lastDead[name] ?? '')
-        const mustStay = hasLived && (isDisturbed || world.hubLinks.includes(name))
-        assert.ok(!mustStay || full.records.has(record_id), `round ${round} lost ${name}`)
+        assert.ok(!hasLived || full.records.has(record_id), `round ${round} lost ${name}`)
       }
       before = (await store.export()).records.filter((record) => record.delta_class !== 'deleted')
       if (run.status === 'completed' && !isDisturbed)
@@ -163,11 +152,18 @@ for (const seed of SEEDS) {
   })
 }
 
-/** After a clean run, the store holds what one with no past would. */
+/** After a clean run, the store holds what one with no past would, and living pages that are unlinked. */
 async function assertAsNew(t, given, remove, { records }, world) {
   world.onRequest = () => {}
   const blank = tracker(t)
   await blank.sync(given, { remove, sitemap: false })
-  const hashes = (list) => [...list].map((record) => [record.canonical_url, record.content_hash_sha256])
-  assert.deepEqual(hashes(records.values()), hashes((await blank.export()).records))
+  const held = new Map([...records.values()].map((record) => [record.canonical_url, record]))
+  for (const { canonical_url, content_hash_sha256 } of (await blank.export()).records) {
+    assert.equal(held.get(canonical_url)?.content_hash_sha256, content_hash_sha256, canonical_url)
+    held.delete(canonical_url)
+  }
+  assert.deepEqual(
+    [...held.keys()].filter((url) => !world.isAlive(url.split('/d/')[1])),
+    [],
+  )
 }

@@ -5,9 +5,9 @@
 
 mod base;
 
-mod url;
-
 mod text;
+
+mod url;
 
 mod markdown;
 
@@ -15,10 +15,12 @@ mod convert;
 
 mod fetch;
 
-mod corpus;
-
 mod crawl;
+
+mod corpus;
 mod llm;
+
+mod output;
 
 mod search;
 

@@ -1,7 +1,10 @@
 // One site kept by crawl, okf and sync side by side, and what each of their outputs holds.
 import assert from 'node:assert/strict'
+import fs from 'node:fs'
 import path from 'node:path'
-import { crawl, exportRun, okf, search, sync } from 'cyte'
+import * as current from 'cyte'
+import { start as startCommand } from './cli.mjs'
+import { dice } from './dice.mjs'
 import { readTree, scratch } from './files.mjs'
 import { manifest, source } from './sync.mjs'
 
@@ -11,11 +14,13 @@ const MARK = /\bmark[a-z\d]+\b/g
 const marksIn = (texts) => texts.flatMap((text) => [...new Set(text.match(MARK))]).sort()
 
 /** The three jobs on the pages beneath `/docs/`, each with a folder of its own. */
-export function threeJobs(t, site, usual = {}) {
+export function threeJobs(t, site, usual = {}, { crawl, exportRun, okf, search, sync } = current) {
   const cwd = scratch(t)
   const [tree, bundle, store] = ['cyte', 'bundle', '.cyte'].map((name) => path.join(cwd, name))
   const start = `${site.url}/docs/`
   const given = manifest(source(site, ['/docs/'], { follow: true }))
+  const manifestFile = path.join(cwd, 'manifest.json')
+  fs.writeFileSync(manifestFile, JSON.stringify(given))
   const pathOf = (url) => url.replace(/^http:\/\/[^/]+|\/?(#.*)?$/g, '')
   const settings = (options) => ({ delay: 0, retries: 0, ...usual, ...options })
   const jobs = {
@@ -39,9 +44,26 @@ export function threeJobs(t, site, usual = {}) {
     return failures
   }
 
+  /** Runs a job's command, and kills it at its `nth` request, if it makes so many. */
+  async function kill(job, nth, flags = ['--delay', '0']) {
+    const args = {
+      crawl: [start, '-o', tree, '--llms-txt'],
+      okf: [start, '-o', bundle, '--llms-txt', '--no-viz', '--no-llm'],
+      sync: [manifestFile, '--store', store],
+    }
+    const { child, ended } = startCommand([job, ...args[job], '--retries', '0', ...flags])
+    const last = site.requests.length + nth
+    site.onRequest = () => site.requests.length === last && child.kill('SIGKILL')
+    const { code, stderr } = await ended
+    assert.notEqual(code, 2, stderr)
+    site.onRequest = undefined
+  }
+
   async function searched(folder) {
     const hits = await search('leases', { folder, limit: 1000 })
-    return { marks: marksIn(hits.map(({ text }) => text)), paths: hits.map(({ url }) => pathOf(url)).sort() }
+    return Object.fromEntries(
+      hits.map(({ url, text }) => [pathOf(url), marksIn([text]).join()]).filter(([, mark]) => mark),
+    )
   }
 
   function written(folder, isPage) {
@@ -61,35 +83,41 @@ export function threeJobs(t, site, usual = {}) {
     }
   }
 
-  /** For each output of each job: the marks of its texts and the paths of its pages, where it has them. */
-  async function outputs() {
+  async function recorded() {
     const records = (await exportRun(null, { store })).records.filter((it) => it.delta_class !== 'deleted')
-    const isConcept = (file) => file.endsWith('.md') && !/(^|\/)(index|log)\.md$/.test(file)
-    return {
-      crawl: { ...written(tree, (file) => file.endsWith('.md')), search: await searched(tree) },
-      okf: { ...written(bundle, isConcept), search: await searched(bundle) },
-      sync: {
-        records: {
-          marks: marksIn(records.map(({ content }) => content)),
-          paths: records.map((record) => pathOf(record.canonical_url)).sort(),
-        },
-        search: await searched(store),
-      },
-    }
+    const paths = records.map((record) => pathOf(record.canonical_url)).sort()
+    return { records: { marks: marksIn(records.map(({ content }) => content)), paths } }
   }
 
-  /** Asserts that every output holds just `pages`, which maps a path to its mark. */
-  async function assertHolds(pages, when = '') {
-    const expected = { marks: Object.values(pages).sort(), paths: Object.keys(pages).map(pathOf).sort() }
-    for (const [job, views] of Object.entries(await outputs())) {
-      for (const [view, held] of Object.entries(views)) {
-        const name = `${job}: ${view} ${when}`
-        for (const part in held) assert.deepEqual({ [name]: held[part] }, { [name]: expected[part] })
+  /** For each job, the mark of each path, once all of that job's outputs are found to agree. */
+  async function pages(when = '') {
+    const isConcept = (file) => file.endsWith('.md') && !/(^|\/)(index|log)\.md$/.test(file)
+    const held = { crawl: await searched(tree), okf: await searched(bundle), sync: await searched(store) }
+    const outputs = {
+      crawl: written(tree, (file) => file.endsWith('.md')),
+      okf: written(bundle, isConcept),
+      sync: await recorded(),
+    }
+    for (const [job, views] of Object.entries(outputs)) {
+      const found = { marks: Object.values(held[job]).sort(), paths: Object.keys(held[job]).sort() }
+      for (const [view, parts] of Object.entries(views)) {
+        const name = `${job}: ${view} against search ${when}`
+        for (const part in parts) assert.deepEqual({ [name]: parts[part] }, { [name]: found[part] })
       }
     }
+    return held
   }
 
-  return { ...jobs, cwd, tree, bundle, store, manifest: given, run, outputs, assertHolds }
+  /** Asserts that every output holds just `marks`, which maps a path to its mark. */
+  async function assertHolds(marks, when = '') {
+    const expected = Object.fromEntries(Object.entries(marks).map(([url, mark]) => [pathOf(url), mark]))
+    assert.deepEqual(
+      { when, ...(await pages(when)) },
+      { when, crawl: expected, okf: expected, sync: expected },
+    )
+  }
+
+  return { ...jobs, cwd, tree, bundle, store, manifestFile, run, kill, pages, assertHolds }
 }
 
 const SUBJECTS = ['worker', 'broker', 'journal', 'scheduler', 'dashboard', 'gateway', 'replica', 'archive']
@@ -106,11 +134,7 @@ const TIMES = [
 
 /** Sentences that differ from one `seed` to the next, as those of a manual's pages do. */
 export function prose(seed, sentences = 5) {
-  let state = 1 + seed * 7919
-  const pick = (words) => {
-    state = (state * 48271) % 2147483647
-    return words[state % words.length]
-  }
+  const { pick } = dice(seed)
   const sentence = () => `The ${pick(SUBJECTS)} ${pick(VERBS)} its ${pick(OBJECTS)} ${pick(TIMES)}.`
   return Array.from({ length: sentences }, sentence).join(' ')
 }

@@ -1,5 +1,5 @@
 // Runs a crawl for `cyte crawl` and `--deep`, and tells the user how it goes.
-import type { CrawlEvent, CrawlOptions, CrawlSummary } from 'cyte'
+import type { CrawlEvent, CrawlOptions } from 'cyte'
 import { CyteError } from '../lib/error.js'
 import { events } from '../lib/job.js'
 import { native } from '../lib/native.js'
@@ -13,7 +13,8 @@ export async function runCrawl(url: string, options: CrawlOptions, layout: Layou
   const print = crawlPrinter(layout, options)
   const progress = new Progress()
   const began = performance.now()
-  let failure: CyteError | undefined
+  /** The start's failure is mostly the job's own error, so it waits to be said once. */
+  let startFailure: string | undefined
   let pages = 0
   let found = 0
   try {
@@ -31,13 +32,13 @@ export async function runCrawl(url: string, options: CrawlOptions, layout: Layou
           for (const { element, reason } of event.dropped ?? [])
             report(`${event.url}: dropped ${element}, ${reason}`)
         }
-        if (event.success) continue
-        failure ??= new CyteError(event.code, event.error)
-        // A start that fails is the job's own error, and is said once, at the end.
-        if (layout.format === 'text' && event.depth > 0) report(`Failed: ${event.error}`)
+        if (event.success || layout.format !== 'text') continue
+        if (event.depth === 0) startFailure = event.error
+        else report(`Failed: ${event.error}`)
       }
       if (event.type !== 'summary') continue
-      if (event.pagesSucceeded === 0 && !interruption.exitCode) throw failure ?? nothingSaved(event)
+      if (event.error && !interruption.exitCode) throw new CyteError(event.error.code, event.error.message)
+      if (startFailure) report(`Failed: ${startFailure}`)
       const seconds = ((performance.now() - began) / 1000).toFixed(1)
       const done = options.dryRun
         ? `Found ${count(found + pages, 'page')}`
@@ -47,11 +48,4 @@ export async function runCrawl(url: string, options: CrawlOptions, layout: Layou
   } finally {
     progress.end()
   }
-}
-
-function nothingSaved({ startUrl, skipped, notes }: CrawlSummary): CyteError {
-  return new CyteError(
-    skipped.robots ? 'ROBOTS_DISALLOWED' : 'NOT_FOUND',
-    `${startUrl} gave no page. ${notes.join(' ')}`,
-  )
 }

@@ -61,7 +61,7 @@ async function store(
   call: Call,
 ): Promise<string> {
   const { requests, sites, signal } = call
-  const [pages, failures]: [string[], CyteError[]] = [[], []]
+  const [pages, failures]: [string[], string[]] = [[], []]
   const hosts = new Set<string>()
   let summary!: CrawlSummary
   let visited = 0
@@ -79,12 +79,9 @@ async function store(
     if (event.success) {
       hosts.add(relative(sites, event.filePath ?? '').split(sep)[0] ?? '')
       if (pages.length < MAX_EXAMPLES) pages.push(`- ${truncate(event.title)}: ${truncateUrl(event.url)}`)
-    } else if (failures.length < MAX_EXAMPLES) failures.push(new CyteError(event.code, event.error))
+    } else if (failures.length < MAX_EXAMPLES) failures.push(`- ${truncate(event.error, 400)}`)
   }
-  const notes = summary.notes.map((note) => truncate(note, 400))
-  if (summary.pagesSucceeded === 0) {
-    throw failures[0] ?? new CyteError('NOT_FOUND', `${summary.startUrl} gave no page. ${notes.join(' ')}`)
-  }
+  if (summary.error) throw new CyteError(summary.error.code, truncate(summary.error.message, 1200))
   const skipped = Object.entries(summary.skipped).map(([reason, count]) => `${count} (${reason})`)
   const some = (lines: string[]) => withinBudget(lines, MAX_EXAMPLE_TOKENS).join('\n')
   const site = hosts.size === 1 ? `, with site "${[...hosts][0]}"` : ''
@@ -92,10 +89,9 @@ async function store(
     `Stored ${summary.pagesSucceeded} pages of ${truncateUrl(summary.scope ?? url)}. Call search next${site}.`,
     summary.truncated && 'The site has more pages. Call again with a higher maxPages to add them.',
     skipped.length > 0 && `Addresses skipped: ${skipped.join(', ')}.`,
-    some(notes),
+    some(summary.notes.map((note) => truncate(note, 400))),
     `The first pages:\n${some(pages)}`,
-    failures.length > 0 &&
-      `Pages that failed: ${summary.pagesFailed}\n${some(failures.map(({ message }) => `- ${truncate(message, 400)}`))}`,
+    failures.length > 0 && `Pages that failed: ${summary.pagesFailed}\n${some(failures)}`,
   ]
     .filter(Boolean)
     .join('\n\n')

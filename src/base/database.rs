@@ -2,40 +2,81 @@
 
 use std::{path::Path, time::Duration};
 
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior, backup::Backup};
+use url::Url;
 
 use crate::base::{Code, Error, Result};
 
 /// Opens a database and brings it up to date. Its version is the number of `migrations` applied,
 /// so a released migration is never edited: a change is a new one at the end.
 pub fn open(path: &Path, migrations: &[&str]) -> Result<Connection> {
-    let located = |error: Error| Error { message: format!("{}: {error}", path.display()), ..error };
-    migrate(path, migrations).map_err(located)
+    let open = || {
+        let mut connection = Connection::open(path)?;
+        migrate(&mut connection, migrations).map(|()| connection)
+    };
+    open().map_err(|error| located(path, error))
 }
 
-fn migrate(path: &Path, migrations: &[&str]) -> Result<Connection> {
-    let mut connection = Connection::open(path)?;
+/// As `open`, but a database that may not be written is opened too. Nothing is then changed.
+pub fn open_to_read(path: &Path, migrations: &[&str]) -> Result<Connection> {
+    open(path, migrations)
+        .or_else(|_| open_read_only(path, migrations).map_err(|error| located(path, error)))
+}
+
+fn open_read_only(path: &Path, migrations: &[&str]) -> Result<Connection> {
+    let path = path.canonicalize().map_err(|cause| Error::io("read", path, &cause))?;
+    let uri = Url::from_file_path(&path).expect("the path is absolute");
+    // SQLite reads a database in WAL mode only if it can make the log, or is told that none is needed.
+    let has_log = Path::new(&format!("{}-wal", path.display())).exists();
+    let uri = format!("{uri}?immutable={}", !has_log);
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let connection = Connection::open_with_flags(uri, flags)?;
+    if pending(&connection, migrations)?.is_empty() {
+        return Ok(connection);
+    }
+    // A database with no name is a temporary file.
+    let mut copy = Connection::open("")?;
+    Backup::new(&connection, &mut copy)?.step(-1)?;
+    migrate(&mut copy, migrations).map(|()| copy)
+}
+
+pub fn is_read_only(connection: &Connection) -> Result<bool> {
+    Ok(connection.is_readonly(MAIN_DB)?)
+}
+
+fn located(path: &Path, error: Error) -> Error {
+    Error { message: format!("{}: {error}", path.display()), ..error }
+}
+
+fn pending<'a>(connection: &Connection, migrations: &'a [&str]) -> Result<&'a [&'a str]> {
+    const STATE: &str =
+        "SELECT user_version, EXISTS (SELECT 1 FROM sqlite_schema) FROM pragma_user_version";
+    let (version, has_tables): (u32, bool) =
+        connection.query_row(STATE, (), |row| row.try_into())?;
+    let problem = match migrations.get(version as usize..) {
+        Some(pending) if version > 0 || !has_tables => return Ok(pending),
+        Some(_) => "This database is not cyte's. Move it away, or choose another folder.",
+        None => "A newer cyte wrote this store. Upgrade cyte to open it.",
+    };
+    Err(Error::new(Code::Io, problem))
+}
+
+/// All pending migrations are one transaction, so a process that is killed leaves the old version.
+fn migrate(connection: &mut Connection, migrations: &[&str]) -> Result<()> {
     connection.busy_timeout(Duration::from_secs(30))?;
+    let is_current = pending(connection, migrations)?.is_empty();
     // A killed process loses no commit this way, and a power cut only the last few.
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
     // A checkpoint waits for the disk, and every writer waits for it.
     connection.pragma_update(None, "wal_autocheckpoint", 8000)?;
-    let version = |connection: &Connection| {
-        connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
-    };
-    if version(&connection)? as usize != migrations.len() {
+    if !is_current {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let Some(pending) = migrations.get(version(&transaction)? as usize..) else {
-            return Err(Error::new(
-                Code::Io,
-                "A newer cyte wrote this store. Upgrade cyte to open it.",
-            ));
-        };
+        let pending = pending(&transaction, migrations)?;
         pending.iter().try_for_each(|migration| transaction.execute_batch(migration))?;
         transaction.pragma_update(None, "user_version", migrations.len() as u32)?;
         transaction.commit()?;
     }
-    Ok(connection)
+    Ok(())
 }
 
 impl From<rusqlite::Error> for Error {

@@ -38,6 +38,8 @@ pub enum Code {
     NeedsJavascript,
     /// A bot check answered in place of the page.
     Blocked,
+    /// The answer looks like a notice or a login form, so it did not replace the stored page.
+    SuspectContent,
     /// robots.txt forbids the address, or could not be read.
     RobotsDisallowed,
     /// The address is loopback, private or link-local, and the job may not go there.
@@ -61,12 +63,16 @@ pub enum Code {
 }
 
 /// A failure, with a message that names the subject, the cause and what to try.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "JobError")]
 pub struct Error {
+    /// The cause, for programs.
     pub code: Code,
+    /// The cause and what to try, for people.
     pub message: String,
     /// The HTTP status, where the server gave one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "u16")]
     pub status: Option<u16>,
 }
 
@@ -84,7 +90,7 @@ impl Error {
         Self::new(Code::Io, format!("Cannot {verb} {}: {cause}. {advice}", path.display()))
     }
 
-    /// Whether this proves that the page no longer exists, as an outage does not.
+    /// Whether the server said that there is no such page.
     pub fn is_gone(&self) -> bool {
         self.code == Code::HttpStatus && matches!(self.status, Some(404 | 410))
     }

@@ -9,5 +9,5 @@ mod threads;
 pub use self::{
     error::{Code, Error, Result},
     job::{Job, to_json},
-    threads::{blocking, compute},
+    threads::{blocking, compute, map_parallel},
 };

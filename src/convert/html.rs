@@ -40,17 +40,19 @@ impl Extractor {
             declared_body.map(|text| parse(&as_html(text), false, source)).transpose()?;
         let interstitial = interstitial::find(html, body, &head, source.subject())
             .filter(|_| declared_body.is_none());
-        let refresh =
-            head.refresh().and_then(|href| resolver.url(href)).filter(|target| Some(target) != url);
+        let refresh = head.refresh(|href| resolver.url(href).filter(|target| Some(target) != url));
         match &selected {
             Some(roots) => content::keep_only(body, roots),
             None if self.options.full => {}
             None => content::select(body, &head, &json_ld, url, self.model),
         }
         let roots = selected.unwrap_or_else(|| vec![document.root()]);
-        if let (Some(selector), [], None, None) =
-            (&self.select, &roots[..], &interstitial, &refresh)
-        {
+        if let (Some(selector), [], None, None) = (
+            &self.select,
+            &roots[..],
+            &interstitial,
+            refresh.as_ref().filter(|refresh| refresh.is_redirect()),
+        ) {
             let message = format!(
                 "Nothing in {} matches the selector {:?}. Check it against the page's HTML, or leave it out.",
                 source.subject(),
@@ -90,6 +92,7 @@ impl Extractor {
             page,
             interstitial,
             refresh,
+            has_password_field: head.has_password_field,
             feeds,
             frames,
             keywords: metadata::keywords(&head),

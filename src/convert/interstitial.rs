@@ -126,7 +126,7 @@ fn is_bot_check(html: &str, body: DomNode, head: &HeadMetadata) -> bool {
 
 fn is_shell(body: DomNode, head: &HeadMetadata) -> bool {
     const MAX_PLACEHOLDER_SIZE: u32 = 40;
-    if head.refresh().is_some() || !head.frames.is_empty() {
+    if head.refresh(Some).is_some_and(|refresh| refresh.is_redirect()) || !head.frames.is_empty() {
         return false;
     }
     let text = body.text_where(usize::MAX, |node| is_read(node) && node.tag() != Tag::Header);

@@ -8,6 +8,7 @@ mod interstitial;
 mod links;
 mod metadata;
 mod plain;
+mod refresh;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -20,7 +21,7 @@ use sha2::{Digest, Sha256};
 use url::Url;
 
 use self::{decode::InputFormat, dom::Selector, links::Resolver, writer::Style};
-pub use self::{decode::is_readable, types::*};
+pub use self::{decode::is_readable, refresh::Refresh, types::*};
 use crate::{base::Result, text::estimate_tokens};
 
 /// Rises whenever the same bytes may give other Markdown, so that stored results are not mistaken

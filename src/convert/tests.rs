@@ -23,11 +23,12 @@ fn reports_where_else_a_page_leads() {
          <iframe src=inner></iframe><iframe src=//b.example/></iframe>",
     );
     let paths = |urls: &[Url]| urls.iter().map(|url| url.path().to_owned()).collect::<Vec<_>>();
-    assert_eq!(paths(page.refresh.as_slice()), ["/docs/new"]);
+    assert_eq!(paths(&[page.refresh.unwrap().target]), ["/docs/new"]);
     assert_eq!(paths(&page.feeds), ["/feed"]);
     assert_eq!(paths(&page.frames), ["/docs/inner"]);
     assert_eq!(page.keywords, ["a", "b"]);
-    assert_eq!(html("<meta http-equiv=refresh content='300;url=new'><p>News").refresh, None);
+    let late = html("<meta http-equiv=refresh content='300;url=new'><p>News").refresh;
+    assert!(!late.unwrap().is_redirect());
 }
 
 #[test]

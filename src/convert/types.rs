@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use url::Url;
 
+use super::refresh::Refresh;
 use crate::{base::Error, markdown::Anchor};
 
 /// What to keep of a page.
@@ -102,8 +103,8 @@ pub struct Extraction {
     pub page: Page,
     /// `NEEDS_JAVASCRIPT` or `BLOCKED`, if the document is an interstitial. Its links are still valid.
     pub interstitial: Option<Error>,
-    /// Where an immediate `<meta http-equiv="refresh">` sends the reader.
-    pub refresh: Option<Url>,
+    pub refresh: Option<Refresh>,
+    pub has_password_field: bool,
     /// The RSS and Atom feeds that the page declares.
     pub feeds: Vec<Url>,
     /// The `src` of each `<frame>` and same-site `<iframe>`, whose documents are pages too.

@@ -1,11 +1,24 @@
-//! What cyte keeps on disk: SQLite databases, and files that are never seen half written.
+//! The pages that a job keeps, and the one rule for changing them.
+//!
+//! The crawl's observations are staged in the `PageStore`. The `Reconciler` decides what each means,
+//! and the store commits that. Files, bundles and records are views of the accepted pages.
 
-mod folder;
-pub mod history;
-pub mod llms;
-mod pages;
+mod compare;
+mod decision;
+mod fate;
+mod journal;
+mod near_copies;
+mod reconcile;
+mod store;
+mod summary;
+mod update;
 
 pub use self::{
-    folder::{CACHE, Folder, STATE, Saved, fold},
-    pages::{Content, Step},
+    compare::is_same_text,
+    decision::{Decision, PageFailure},
+    fate::refusal,
+    journal::{Durability, StoreJournal},
+    store::{PageRow, PageStore, read_text, sweep},
+    summary::Summary,
+    update::{SiteStore, SiteUpdate, Update},
 };

@@ -1,13 +1,16 @@
 //! Finding the pages that a site lists: in sitemaps, feeds and llms.txt.
 
-use std::collections::{HashSet, VecDeque};
+use std::{
+    collections::{HashSet, VecDeque},
+    sync::Arc,
+};
 
 use url::Url;
 
 use super::{
-    Outcome, Recollection, Visit,
+    outcome::Outcome,
     scope::Scope,
-    sitemap::{self, Entries, MAX_BYTES},
+    sitemap::{self, MAX_BYTES, Sitemap},
     visit::Visitor,
 };
 use crate::{
@@ -26,7 +29,7 @@ pub struct Listing {
     pub notes: Vec<String>,
 }
 
-struct File {
+struct SitemapUrl {
     url: Url,
     /// Only a file that the site points to is missed when it is not there.
     is_guess: bool,
@@ -34,14 +37,14 @@ struct File {
 
 pub async fn list(visitor: &Visitor, start: &Url, feeds: Vec<Url>) -> Result<Listing> {
     let scope = visitor.scope.get().expect("the start settled it");
-    let key = format!("sitemaps of {}", scope.describe());
-    if let Some(Recollection::Done(Visit::Listed(links))) = visitor.recall(&key).await? {
+    let (key, journal) = (scope.describe(), visitor.plan.journal.as_ref());
+    if let Some(links) = journal.map(|it| it.replay_listing(&key)).transpose()?.flatten() {
         return Ok(Listing { links, ..Listing::default() });
     }
     let (listing, is_whole) =
         read_all(visitor, scope, start, first_files(visitor, scope, start, feeds).await).await;
-    if is_whole && listing.warnings.is_empty() {
-        visitor.remember(&key, Visit::Listed(listing.links.clone()), None).await?;
+    if let Some(journal) = journal.filter(|_| is_whole && listing.warnings.is_empty()) {
+        journal.record_listing(&key, &listing.links);
     }
     Ok(listing)
 }
@@ -51,14 +54,14 @@ async fn first_files(
     scope: &Scope,
     start: &Url,
     feeds: Vec<Url>,
-) -> VecDeque<File> {
+) -> VecDeque<SitemapUrl> {
     let robots = visitor.plan.reader.fetcher.robots(start).await.unwrap_or_default();
-    let folders = scope.folders().chain(["/".to_owned()]);
+    let folders = scope.folders.iter().map(String::as_str).chain(["/"]);
     let guesses = folders.flat_map(|folder| {
         ["sitemap.xml", "llms.txt"].map(|name| start.join(&format!("{folder}{name}")))
     });
-    let named = robots.sitemaps.iter().map(|url| File { url: url.clone(), is_guess: false });
-    let guessed = guesses.flatten().chain(feeds).map(|url| File { url, is_guess: true });
+    let named = robots.sitemaps.iter().map(|url| SitemapUrl { url: url.clone(), is_guess: false });
+    let guessed = guesses.flatten().chain(feeds).map(|url| SitemapUrl { url, is_guess: true });
     named.chain(guessed).collect()
 }
 
@@ -67,12 +70,12 @@ async fn read_all(
     visitor: &Visitor,
     scope: &Scope,
     start: &Url,
-    mut files: VecDeque<File>,
+    mut files: VecDeque<SitemapUrl>,
 ) -> (Listing, bool) {
     let mut listing = Listing::default();
     let mut seen = HashSet::new();
     let mut in_scope = 0;
-    while let Some(File { url, is_guess }) = files.pop_front() {
+    while let Some(SitemapUrl { url, is_guess }) = files.pop_front() {
         if !is_web(&url) || !seen.insert(url.clone()) {
             continue;
         }
@@ -83,28 +86,36 @@ async fn read_all(
             break;
         }
         // Twice the limit leaves room for those that turn out to be duplicates or forbidden.
-        if visitor.plan.max_pages.is_some_and(|most| in_scope > 2 * most as usize) {
+        if visitor.plan.max_pages.is_some_and(|limit| in_scope > 2 * limit as usize) {
             return (listing, false);
         }
-        match read(visitor, &url, is_guess).await {
-            Ok(Entries { pages, sitemaps, fault }) => {
+        let sitemap = match &visitor.plan.sitemap_cache {
+            Some(cache) => cache.get_or_read(&url, read(visitor, &url, is_guess)).await,
+            None => read(visitor, &url, is_guess).await.map(Arc::new),
+        };
+        match sitemap.as_deref() {
+            Ok(Sitemap { pages, sitemaps, fault }) => {
                 let is_elsewhere = |page: &Url| !same_site(page, start);
-                let astray = pages
+                let stranger = pages
                     .first()
                     .filter(|_| url.path().contains("sitemap") && pages.iter().all(is_elsewhere));
                 if let Some(host) =
-                    astray.filter(|page| !scope.is_in_area(page)).and_then(Url::host_str)
+                    stranger.filter(|page| !scope.is_in_area(page)).and_then(Url::host_str)
                 {
                     listing
                         .notes
                         .push(format!("The sitemap {url} lists only other sites, such as {host}."));
                 }
                 in_scope += pages.iter().filter(|page| scope.contains(page)).count();
-                listing.links.extend(
-                    pages.into_iter().filter(|page| scope.is_in_area(page)).map(String::from),
+                listing
+                    .links
+                    .extend(pages.iter().filter(|page| scope.is_in_area(page)).map(Url::to_string));
+                files.extend(
+                    sitemaps.iter().map(|url| SitemapUrl { url: url.clone(), is_guess: false }),
                 );
-                files.extend(sitemaps.into_iter().map(|url| File { url, is_guess: false }));
-                listing.warnings.extend(fault.map(|fault| format!("The sitemap {url} {fault}.")));
+                listing
+                    .warnings
+                    .extend(fault.as_ref().map(|fault| format!("The sitemap {url} {fault}.")));
             }
             Err(error)
                 if is_guess
@@ -116,9 +127,9 @@ async fn read_all(
     (listing, true)
 }
 
-async fn read(visitor: &Visitor, url: &Url, is_guess: bool) -> Result<Entries> {
+async fn read(visitor: &Visitor, url: &Url, is_guess: bool) -> Result<Sitemap> {
     if is_guess && !visitor.robots_allow(url).await? {
-        return Ok(Entries::default());
+        return Ok(Sitemap::default());
     }
     let limit = Some(Limit::Refuse(MAX_BYTES));
     let request =

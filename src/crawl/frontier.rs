@@ -4,52 +4,21 @@ use std::collections::VecDeque;
 
 use foldhash::HashSet;
 use url::Url;
-use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Outcome, Plan, Reason, duplicates::Duplicates, scope::Scope};
-use crate::url::{as_link, drop_tracking, is_web};
+use super::{
+    duplicates::DupeFilter,
+    observation::Reason,
+    outcome::Outcome,
+    plan::Plan,
+    request::{CrawlRequest, Outlinks, Referrer},
+    scope::Scope,
+};
+use crate::url::{as_link, digest, drop_tracking, is_file, is_web};
 
-const MAX_ADDRESS: usize = 2000;
+const MAX_ADDRESS_BYTES: usize = 2000;
 const MAX_SEGMENTS: usize = 32;
 /// How often one path segment or query parameter may stand in an address.
 const MAX_REPEATS: usize = 3;
-
-/// Endings that are never a page, so that asking would waste a request.
-const FILE_ENDINGS: &str = "7z aac apk avi avif bmp bz2 css deb dmg doc docx eot epub exe flac gif gz \
-    ico iso jar jpeg jpg m4a mkv mov mp3 mp4 msi odt ogg otf pdf png ppt pptx rar rpm svg tar tgz tif \
-    tiff ttf wasm wav webm webp whl woff woff2 xls xlsx xz zip zst";
-
-#[derive(Debug, Clone)]
-pub struct CrawlRequest {
-    pub url: Url,
-    pub origin: Origin,
-}
-
-/// How an address was come by.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Origin {
-    pub depth: u32,
-    /// Of the page that linked to it: a digest of its body, and how many folders deep it is.
-    pub body: u64,
-    pub folders: usize,
-    /// How many distinct pages were known by then.
-    pub originals: u32,
-    /// How many duplicates led here, with no new page between.
-    pub run: u8,
-    /// It came by way of so many duplicates that it is not worth asking for.
-    pub is_barren: bool,
-    /// Nothing links to it any more, and it is asked for only to learn whether it is gone.
-    pub is_recheck: bool,
-}
-
-/// Addresses found together.
-#[derive(Default)]
-pub struct Outlinks {
-    pub links: Vec<String>,
-    pub origin: Origin,
-    /// They are from a repeated body, which may be a soft 404.
-    pub are_doubtful: bool,
-}
 
 #[derive(Default)]
 pub struct Frontier {
@@ -63,8 +32,13 @@ pub struct Frontier {
 impl Frontier {
     pub fn start_at(&mut self, url: Url) {
         if self.mark_seen(url.as_str()) {
-            self.queue.push_back(CrawlRequest { url, origin: Origin::default() });
+            self.queue.push_back(CrawlRequest { url, referrer: Referrer::default() });
         }
+    }
+
+    /// Queues requests whether or not their addresses have been seen.
+    pub fn extend(&mut self, requests: impl IntoIterator<Item = CrawlRequest>) {
+        self.queue.extend(requests);
     }
 
     /// Returns whether the address was new.
@@ -92,7 +66,7 @@ impl Frontier {
         if !links.is_empty() {
             self.postponed.push(Outlinks { links, ..outlinks });
         }
-        let admit = |link| self.admit(link, outlinks.origin, plan, scope, |_| false);
+        let admit = |link| self.admit(link, outlinks.referrer, plan, scope, |_| false);
         outlinks.links.into_iter().filter_map(admit).collect()
     }
 
@@ -100,17 +74,17 @@ impl Frontier {
     /// `None` if there were none.
     pub fn add_postponed(
         &mut self,
-        known: &Duplicates,
+        known: &DupeFilter,
         plan: &Plan,
         scope: &Scope,
     ) -> Option<Vec<Outcome>> {
         let postponed =
             Some(std::mem::take(&mut self.postponed)).filter(|outlinks| !outlinks.is_empty())?;
-        let is_twin = |url: &Url| plan.skip_copies && known.has_html_twin(url);
+        let is_twin = |url: &Url| known.has_html_twin(url);
         let mut skipped = Vec::new();
-        for Outlinks { links, origin, are_doubtful } in postponed {
-            if !(are_doubtful && known.is_soft_404(origin.body)) {
-                let admit = |link| self.admit(link, origin, plan, scope, is_twin);
+        for Outlinks { links, referrer, are_doubtful } in postponed {
+            if !(are_doubtful && known.is_soft_404(referrer.body)) {
+                let admit = |link| self.admit(link, referrer, plan, scope, is_twin);
                 skipped.extend(links.into_iter().filter_map(admit));
             }
         }
@@ -120,7 +94,7 @@ impl Frontier {
     fn admit(
         &mut self,
         link: String,
-        origin: Origin,
+        referrer: Referrer,
         plan: &Plan,
         scope: &Scope,
         is_twin: impl Fn(&Url) -> bool,
@@ -142,27 +116,16 @@ impl Frontier {
             Reason::Type
         } else if is_twin(&url) {
             Reason::Duplicate
-        } else if plan.depth.is_some_and(|deepest| origin.depth > deepest) {
+        } else if plan.depth.is_some_and(|deepest| referrer.depth > deepest) {
             Reason::Depth
-        } else if origin.is_barren || is_crawler_trap(&url) {
+        } else if referrer.is_dead_end || is_crawler_trap(&url) {
             Reason::Limit
         } else {
-            self.queue.push_back(CrawlRequest { url, origin });
+            self.queue.push_back(CrawlRequest { url, referrer });
             return None;
         };
-        (!origin.is_recheck).then(|| Outcome::Skipped { url: url.into(), reason })
+        Some(Outcome::Skipped { url: url.into(), reason })
     }
-}
-
-pub fn digest(link: &str) -> u128 {
-    xxh3_128(link.as_bytes())
-}
-
-pub fn is_file(url: &Url) -> bool {
-    let Some((_, ending)) = url.path().rsplit_once('.') else { return false };
-    // A wiki's page about a file is named after it: /wiki/File:Map.png.
-    !url.path().contains(':')
-        && FILE_ENDINGS.split(' ').any(|known| known.eq_ignore_ascii_case(ending))
 }
 
 /// Whether the address looks as if each page made a longer one.
@@ -172,7 +135,7 @@ fn is_crawler_trap(url: &Url) -> bool {
     };
     let segments: Vec<_> = url.path().split('/').skip(1).collect();
     let parameters: Vec<_> = url.query().unwrap_or_default().split('&').collect();
-    url.as_str().len() > MAX_ADDRESS
+    url.as_str().len() > MAX_ADDRESS_BYTES
         || segments.len() > MAX_SEGMENTS
         || repeats(&segments)
         || repeats(&parameters)

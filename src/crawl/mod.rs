@@ -1,78 +1,73 @@
-//! The one crawl loop. It takes a `Plan` and yields `Outcome`s, and does not know who reads them.
+//! The one crawl loop. It takes a `Plan` and yields `Outcome`s. It writes nothing, and does not
+//! know who reads them.
 
+mod baseline;
+mod coverage;
 mod discovery;
 mod duplicates;
 mod engine;
 mod frontier;
-mod journal;
-mod memory;
+mod observation;
 mod options;
 mod outcome;
 mod plan;
 mod reorder;
-mod report;
+mod request;
 mod roots;
 mod scope;
+mod settings;
 mod sitemap;
-mod summary;
 mod visit;
 
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 pub use self::{
-    journal::Journal,
-    memory::{Footprint, Memory, Recollection, Visit},
-    options::CrawlOptions,
-    outcome::{Outcome, Reason, Visited},
+    baseline::{Baseline, Journal, StoredPage},
+    observation::{
+        Answer, Capture, Content, Details, NoticeSigns, Observation, Reason, RequestCause,
+    },
+    options::{CrawlOptions, Extent},
+    outcome::Outcome,
     plan::Plan,
     roots::Roots,
-    scope::Area,
-    summary::Summary,
+    settings::Settings,
+    sitemap::SitemapCache,
 };
 use crate::base::Result;
 
 /// How far the crawl may run ahead of its reader.
-const UNREAD_OUTCOMES: usize = 16;
+const MAX_UNREAD: usize = 16;
 
 /// A crawl under way. Dropping it stops the crawl.
 pub struct Crawl {
     outcomes: mpsc::Receiver<Outcome>,
     engine: Option<AbortOnDropHandle<Result<()>>>,
-    tally: summary::Tally,
 }
 
 impl Crawl {
     pub fn start(plan: Plan) -> Self {
-        let (sender, outcomes) = mpsc::channel(UNREAD_OUTCOMES);
-        let tally = summary::Tally::new(&plan);
+        let (sender, outcomes) = mpsc::channel(MAX_UNREAD);
         let engine = AbortOnDropHandle::new(tokio::spawn(engine::run(plan, sender)));
-        Self { outcomes, engine: Some(engine), tally }
+        Self { outcomes, engine: Some(engine) }
     }
 
-    /// The next outcome, or `None` at the end. A failed page is an outcome; an error ends the job.
-    pub async fn next(&mut self) -> Result<Option<Outcome>> {
-        let outcome = self.outcomes.recv().await;
-        match (&outcome, &mut self.engine) {
-            (Some(outcome), _) => self.tally.count(outcome),
-            (None, Some(engine)) => {
-                let ending = engine.await;
-                self.engine = None;
-                ending??;
-            }
-            (None, None) => {}
+    /// The outcomes that are ready, or `None` at the end. A failed page is an outcome; an error
+    /// ends the job.
+    pub async fn next(&mut self) -> Result<Option<Vec<Outcome>>> {
+        let mut outcomes = Vec::new();
+        if self.outcomes.recv_many(&mut outcomes, MAX_UNREAD).await > 0 {
+            return Ok(Some(outcomes));
         }
-        Ok(outcome)
+        if let Some(engine) = self.engine.take() {
+            engine.await??;
+        }
+        Ok(None)
     }
 
-    /// Stops the crawl, and waits until it has let go of its plan, so that its folder can be used again.
-    pub async fn stop(mut self) {
+    /// Stops the crawl, and waits until it has let go of its journal.
+    pub async fn stop(&mut self) {
         self.engine = None;
         while self.outcomes.recv().await.is_some() {}
-    }
-
-    /// What the outcomes so far add up to.
-    pub fn summary(&self) -> Summary {
-        self.tally.summary(self.engine.is_none())
     }
 }

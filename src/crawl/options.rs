@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU16;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
@@ -48,6 +48,13 @@ pub struct CrawlOptions {
 }
 
 impl CrawlOptions {
+    /// For the schema of a job whose pages have no place for frontmatter or an explanation.
+    pub fn hide_page_extras(schema: &mut Schema) {
+        if let Some(properties) = schema.get_mut("properties").and_then(|all| all.as_object_mut()) {
+            properties.retain(|name, _| name != "frontmatter" && name != "explain");
+        }
+    }
+
     /// The defaults of `cyte <url> --deep`.
     pub fn deep() -> Self {
         Self {
@@ -61,7 +68,7 @@ impl CrawlOptions {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(inline)]
 pub enum Extent {

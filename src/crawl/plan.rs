@@ -4,7 +4,13 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::{Area, CrawlOptions, Memory, scope::Globs};
+use super::{
+    baseline::{Baseline, Journal},
+    options::{CrawlOptions, Extent},
+    scope::Globs,
+    settings::Settings,
+    sitemap::SitemapCache,
+};
 use crate::{
     base::Result,
     convert::Extractor,
@@ -15,44 +21,73 @@ use crate::{
 pub struct Plan {
     /// Its fetcher names the start.
     pub reader: Reader,
-    /// More addresses at depth 0, for an `Area::Beneath`.
+    pub settings: Settings,
+    /// Which of the job's sources this is.
+    pub source: usize,
+    /// More addresses at depth 0, where there are `roots`.
     pub more_starts: Vec<Url>,
-    pub area: Area,
+    /// What links may lead beneath. With none, the start page settles that.
+    pub roots: Option<Vec<Url>>,
+    pub extent: Extent,
     pub globs: Globs,
     pub depth: Option<u32>,
     pub max_pages: Option<u32>,
     pub concurrency: usize,
     pub strip_query: bool,
     pub sitemaps: bool,
+    /// For several crawls of one host.
+    pub sitemap_cache: Option<Arc<SitemapCache>>,
     pub respect_robots: bool,
-    /// Whether a page that repeats another's content is skipped.
-    pub skip_copies: bool,
+    /// Whether to pause before a missing page is asked for again.
+    pub waits_to_retry: bool,
     /// Fetch only the start, and report the rest as found.
     pub dry_run: bool,
-    pub memory: Option<Arc<dyn Memory>>,
+    /// Download every page, and report the stored ones that a complete crawl does not reach.
+    pub is_fresh: bool,
+    pub baseline: Arc<Baseline>,
+    /// The pages of the baseline that this crawl asks for if it does not come across them.
+    pub revisits: Vec<usize>,
+    pub journal: Option<Arc<dyn Journal>>,
 }
 
 impl Plan {
     pub fn new(start: Address, options: &CrawlOptions, network: &Arc<Network>) -> Result<Self> {
-        let reader = Reader {
-            fetcher: Fetcher::new(network, start),
-            convert: Arc::new(Extractor::new(&options.read.extract)?),
-            render: options.read.render.clone(),
-        };
         Ok(Self {
-            reader,
+            settings: Settings::new(&options.read, start.login.as_deref(), (), ()),
+            reader: Reader {
+                fetcher: Fetcher::new(network, start),
+                convert: Arc::new(Extractor::new(&options.read.extract)?),
+                render: options.read.render.clone(),
+            },
+            source: 0,
             more_starts: Vec::new(),
-            area: Area::Around(options.scope),
+            roots: None,
+            extent: options.scope,
             globs: Globs::new(options)?,
             depth: options.depth,
-            max_pages: Some(options.max_pages).filter(|&most| most > 0),
+            max_pages: Some(options.max_pages).filter(|&limit| limit > 0),
             concurrency: options.concurrency.get().into(),
             strip_query: options.strip_query,
             sitemaps: options.sitemap,
+            sitemap_cache: None,
             respect_robots: options.respect_robots,
-            skip_copies: true,
+            waits_to_retry: options.read.fetch.retries > 0,
             dry_run: false,
-            memory: None,
+            is_fresh: false,
+            baseline: Arc::default(),
+            revisits: Vec::new(),
+            journal: None,
         })
+    }
+
+    /// Fails on selectors and globs that no plan could use.
+    pub fn check(options: &CrawlOptions) -> Result<()> {
+        Extractor::new(&options.read.extract).and_then(|_| Globs::new(options)).map(drop)
+    }
+
+    /// The stored pages that are this crawl's own.
+    pub(super) fn own_pages(&self) -> impl Iterator<Item = &Url> + Clone {
+        let pages = self.revisits.iter().map(|&index| &self.baseline.pages[index]);
+        pages.filter(|page| page.source.is_some()).map(|page| &page.capture.url)
     }
 }

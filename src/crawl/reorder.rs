@@ -6,11 +6,11 @@ use std::{collections::BTreeMap, time::Duration};
 use tokio::time::Instant;
 use url::Url;
 
-use super::frontier::Outlinks;
-use crate::url::route;
+use super::request::Outlinks;
+use crate::url::UrlKey;
 
 /// How long a slow page holds back the reports of later ones. Their links wait for it regardless.
-const PATIENCE: Duration = Duration::from_secs(2);
+const MAX_WAIT: Duration = Duration::from_secs(2);
 const MAX_HELD: usize = 512;
 const MAX_HELD_BYTES: usize = 32 << 20;
 
@@ -37,7 +37,7 @@ impl<T> ReorderBuffer<T> {
         Self { next: 0, running, held, held_bytes: 0, outlinks, next_outlinks: 0 }
     }
 
-    /// A place in line for leads that no page's report waits for.
+    /// A place in line for links that no page's report waits for.
     pub fn reserve(&mut self) -> Seq {
         self.next += 1;
         self.next - 1
@@ -86,10 +86,10 @@ impl<T> ReorderBuffer<T> {
         let now = Instant::now();
         self.held.iter().find_map(|(&seq, held)| {
             let mut earlier = self.running.range(..seq).map(|(_, running)| running);
-            let due = earlier.clone().next_back().map(|(_, began)| *began + PATIENCE);
-            let is_passing = due.is_some_and(|due| due <= now);
-            let must_wait =
-                is_passing && earlier.any(|(url, _)| likeness(url) == likeness(&held.url));
+            let due = earlier.clone().next_back().map(|(_, began)| *began + MAX_WAIT);
+            let may_pass = due.is_some_and(|due| due <= now);
+            let must_wait = may_pass
+                && earlier.any(|(url, _)| UrlKey::of(url).has_place_of(&UrlKey::of(&held.url)));
             (!must_wait).then_some((seq, due))
         })
     }
@@ -104,11 +104,4 @@ impl<T> ReorderBuffer<T> {
         self.next_outlinks += 1;
         Some(outlinks)
     }
-}
-
-/// What the spellings of one page's address have in common.
-pub fn likeness(url: &Url) -> String {
-    let mut page = url.clone();
-    page.set_query(None);
-    route::names(&page).join("/").to_lowercase()
 }

@@ -4,63 +4,71 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::{CrawlOptions, Roots, frontier::is_file, options::Extent, reorder::likeness};
+use super::{
+    options::{CrawlOptions, Extent},
+    roots::{self, Roots},
+};
 use crate::{
     base::{Result, options::invalid},
-    url::site_host,
+    url::{UrlKey, is_file, site_host},
 };
 
-/// How a plan bounds its crawl.
-#[derive(Debug, Clone)]
-pub enum Area {
-    /// Around the start, wherever its redirects end.
-    Around(Extent),
-    /// At or beneath these addresses, and the starts themselves wherever they are.
-    Beneath(Vec<Url>),
-}
-
-/// An `Area`, settled.
 pub struct Scope {
-    roots: Vec<Url>,
-    beneath: Roots,
+    pub globs: Globs,
+    /// Each with its closing slash.
+    pub folders: Vec<String>,
+    area: Roots,
     starts: Roots,
-    /// A registrable domain, all of whose hosts are in scope.
     domain: Option<String>,
-    globs: Globs,
 }
 
 impl Scope {
-    pub fn beneath(roots: Vec<Url>, starts: Roots, globs: Globs) -> Self {
-        Self { beneath: Roots::new(&roots), roots, starts, domain: None, globs }
+    /// At or beneath `roots`, and the `starts` themselves wherever they are.
+    pub fn beneath<'a>(
+        roots: &[Url],
+        starts: impl IntoIterator<Item = &'a Url>,
+        extent: Extent,
+        globs: &Globs,
+    ) -> Self {
+        let folder = |root: &Url| {
+            let path = if extent == Extent::Path { trimmed_path(root) } else { "" };
+            format!("{}{path}/", &root[..Position::BeforePath])
+        };
+        let has_domain = |root: &&Url| extent == Extent::Domain && root.domain().is_some();
+        Self {
+            globs: globs.clone(),
+            folders: roots.iter().map(folder).collect(),
+            area: Roots::widened(roots, extent),
+            starts: Roots::new(starts),
+            domain: roots.first().filter(has_domain).map(roots::domain),
+        }
     }
 
-    pub fn around(start: &Url, links: &[String], extent: Extent, globs: Globs) -> Self {
+    /// Around a start page. `links` are its own, and the pages that earlier crawls found from it.
+    pub fn around<'a>(
+        start: &Url,
+        links: impl Iterator<Item = &'a str> + Clone,
+        extent: Extent,
+        globs: &Globs,
+    ) -> Self {
         let folder = |path| start.join(path).expect("a web address is a base");
-        let own = Roots::new([start]);
-        let leads_beneath = |link: &String| {
-            // The start's own images, feed and other spellings say nothing of pages beneath it.
-            let is_deeper_page = |link: &Url| {
-                !is_file(link)
-                    && !link.path().ends_with(".xml")
-                    && likeness(link) != likeness(start)
-            };
-            Url::parse(link).is_ok_and(|link| own.cover(&link) && is_deeper_page(&link))
+        let (own, key) = (Roots::new([start]), UrlKey::of(start));
+        // The start's own images, feed and other spellings say nothing of pages beneath it.
+        let is_deeper_page = |link: Url| {
+            own.cover(&link)
+                && !is_file(&link)
+                && !link.path().ends_with(".xml")
+                && !UrlKey::of(&link).has_place_of(&key)
         };
-        let root = match extent {
-            Extent::Host | Extent::Domain => folder("/"),
-            Extent::Path if links.iter().any(leads_beneath) => {
-                let mut own = folder("");
-                own.set_query(None);
-                own
-            }
+        let root = if links.clone().filter_map(|link| Url::parse(link).ok()).any(is_deeper_page) {
+            folder("")
+        } else if links.into_iter().any(|link| is_route_of(link, start)) {
             // A hash-routed application has all its pages at its own path.
-            Extent::Path if links.iter().any(|link| is_route_of(link, start)) => folder("./"),
-            Extent::Path if start.path().ends_with('/') => folder("../"),
-            Extent::Path => folder("./"),
+            folder("./")
+        } else {
+            folder(if start.path().ends_with('/') { "../" } else { "./" })
         };
-        let domain = start.domain().filter(|_| extent == Extent::Domain);
-        let domain = domain.map(|host| psl::domain_str(host).unwrap_or(host).to_owned());
-        Self { domain, ..Self::beneath(vec![root], Roots::default(), globs) }
+        Self::beneath(&[root], [], extent, globs)
     }
 
     pub fn contains(&self, url: &Url) -> bool {
@@ -69,25 +77,13 @@ impl Scope {
 
     /// As `contains`, whatever the globs say.
     pub fn is_in_area(&self, url: &Url) -> bool {
-        let is_in_domain = |domain: &String| {
-            let labels = url.domain().and_then(|host| host.strip_suffix(domain.as_str()));
-            labels.is_some_and(|labels| labels.is_empty() || labels.ends_with('.'))
-                && url.port() == self.roots[0].port()
-        };
-        self.domain.iter().any(is_in_domain) || self.beneath.cover(url) || self.starts.has(url)
-    }
-
-    /// The folders that bound the scope, each with its closing slash.
-    pub fn folders(&self) -> impl Iterator<Item = String> {
-        self.roots
-            .iter()
-            .map(|root| format!("{}{}/", &root[..Position::BeforePath], trimmed_path(root)))
+        self.starts.has(url) || self.area.cover(url)
     }
 
     pub fn describe(&self) -> String {
         match &self.domain {
-            Some(domain) => format!("*.{domain}/**"),
-            None => self.folders().map(|folder| folder + "**").collect::<Vec<_>>().join(" "),
+            Some(domain) => format!("{domain}/**"),
+            None => self.folders.iter().map(|it| format!("{it}**")).collect::<Vec<_>>().join(" "),
         }
     }
 }
@@ -118,7 +114,7 @@ impl Globs {
         Ok(Self { include, exclude: compile("exclude", &exclude)? })
     }
 
-    fn admit(&self, url: &Url) -> bool {
+    pub(super) fn admit(&self, url: &Url) -> bool {
         if self.include.is_empty() && self.exclude.is_empty() {
             return true;
         }
@@ -165,9 +161,15 @@ mod tests {
 
     fn scope(start: &str, links: &[&str], options: &str) -> Scope {
         let start = Url::parse(start).unwrap();
-        let links: Vec<_> = links.iter().map(|link| start.join(link).unwrap().into()).collect();
+        let links: Vec<String> =
+            links.iter().map(|link| start.join(link).unwrap().into()).collect();
         let options: CrawlOptions = crate::base::options::read(options).unwrap();
-        Scope::around(&start, &links, options.scope, Globs::new(&options).unwrap())
+        Scope::around(
+            &start,
+            links.iter().map(String::as_str),
+            options.scope,
+            &Globs::new(&options).unwrap(),
+        )
     }
 
     fn contains(scope: &Scope, url: &str) -> bool {

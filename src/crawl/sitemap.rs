@@ -1,31 +1,66 @@
 //! Reading a list of pages, whose format is told from its bytes: a sitemap or an index of them,
 //! RSS, Atom, one address a line, or llms.txt; gzipped or not.
 
-use std::{borrow::Cow, io::Read};
+use std::{borrow::Cow, io::Read, sync::Arc};
 
 use flate2::read::MultiGzDecoder;
+use foldhash::HashMap;
 use quick_xml::{
     Reader,
     escape::unescape,
     events::{BytesStart, Event},
 };
+use tokio::sync::Mutex;
 use url::Url;
 
-use crate::markdown::{self, TargetKind};
+use super::roots::Roots;
+use crate::{
+    base::Result,
+    markdown::{self, TargetKind},
+};
 
 pub const MAX_BYTES: usize = 50 << 20;
 
 #[derive(Debug, Default)]
-pub struct Entries {
+pub struct Sitemap {
     pub pages: Vec<Url>,
     pub sitemaps: Vec<Url>,
     /// Why some of it could not be read. It completes "The sitemap ...".
     pub fault: Option<String>,
 }
 
+/// The sitemaps of a host, read once for all the crawls that a run makes of it.
+pub struct SitemapCache {
+    /// Only their pages are kept, since a large site lists millions.
+    wanted: Roots,
+    read: Mutex<HashMap<Url, Result<Arc<Sitemap>>>>,
+}
+
+impl SitemapCache {
+    pub fn new(wanted: Roots) -> Self {
+        Self { wanted, read: Mutex::default() }
+    }
+
+    pub(super) async fn get_or_read(
+        &self,
+        url: &Url,
+        read: impl Future<Output = Result<Sitemap>>,
+    ) -> Result<Arc<Sitemap>> {
+        let mut known = self.read.lock().await;
+        if !known.contains_key(url) {
+            let sitemap = read.await.map(|mut sitemap| {
+                sitemap.pages.retain(|page| self.wanted.cover(page));
+                sitemap.into()
+            });
+            known.insert(url.clone(), sitemap);
+        }
+        known[url].clone()
+    }
+}
+
 /// Many sites answer any address with a web page, so that is no fault in one that `is_guess`.
-pub fn read(body: &[u8], url: &Url, is_guess: bool) -> Entries {
-    let mut entries = Entries::default();
+pub fn read(body: &[u8], url: &Url, is_guess: bool) -> Sitemap {
+    let mut entries = Sitemap::default();
     let body = gunzip(body, &mut entries.fault);
     let text = encoding_rs::UTF_8.decode(&body).0;
     let text = text.trim_start();
@@ -51,7 +86,7 @@ fn gunzip<'a>(body: &'a [u8], fault: &mut Option<String>) -> Cow<'a, [u8]> {
     plain.into()
 }
 
-fn read_text(text: &str, url: &Url, entries: &mut Entries) {
+fn read_text(text: &str, url: &Url, entries: &mut Sitemap) {
     let lines = text.lines().map(str::trim).filter(|line| !line.contains(' '));
     entries.pages.extend(lines.filter_map(|line| Url::parse(line).ok()));
     let links =
@@ -62,7 +97,7 @@ fn read_text(text: &str, url: &Url, entries: &mut Entries) {
 }
 
 /// Fails with `None` for a document of another kind. What came before a fault is kept.
-fn read_xml(text: &str, url: &Url, entries: &mut Entries) -> Result<(), Option<String>> {
+fn read_xml(text: &str, url: &Url, entries: &mut Sitemap) -> Result<(), Option<String>> {
     let mut reader = Reader::from_str(text);
     let config = reader.config_mut();
     config.allow_dangling_amp = true;
@@ -111,7 +146,7 @@ fn read_xml(text: &str, url: &Url, entries: &mut Entries) -> Result<(), Option<S
 }
 
 /// Where the text of the innermost open element belongs, if it is an address.
-fn list_for<'a>(open: &[String], entries: &'a mut Entries) -> Option<&'a mut Vec<Url>> {
+fn list_for<'a>(open: &[String], entries: &'a mut Sitemap) -> Option<&'a mut Vec<Url>> {
     let [.., parent, name] = open else { return None };
     match (parent.as_str(), name.as_str()) {
         ("url", "loc") | ("item", "link") => Some(&mut entries.pages),

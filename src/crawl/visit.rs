@@ -1,16 +1,23 @@
-//! One address of a crawl: checked, recalled or fetched, and remembered.
+//! One address of a crawl: checked, replayed or fetched, and journalled.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::mpsc;
 use url::Url;
 
-use super::{Footprint, Memory, Outcome, Plan, Reason, Recollection, Visit, scope::Scope};
+use super::{
+    observation::{
+        Answer, Capture, Content, Details, NoticeSigns, Observation, Reason, RequestCause,
+    },
+    outcome::Outcome,
+    plan::Plan,
+    request::CrawlRequest,
+    scope::Scope,
+};
 use crate::{
-    base::{Code, Error, Result, blocking},
-    convert::Extraction,
-    corpus::Content,
-    fetch::{Document, Gate},
+    base::{Code, Error, Result},
+    convert::{Extraction, Page},
+    fetch::{Document, Gate, RedirectChain, Validators},
     url::drop_tracking,
 };
 
@@ -18,18 +25,15 @@ pub struct Visitor {
     pub plan: Plan,
     /// Unset while the start page, which may move it, has yet to answer.
     pub scope: OnceLock<Scope>,
-    /// Dropped last, so that the stream ends only when the plan's memory has been let go of.
+    /// Dropped last, so that the stream ends only once nothing holds the plan's journal.
     pub outcomes: mpsc::Sender<Outcome>,
 }
 
-pub struct Read {
-    pub footprint: Box<Footprint>,
-    /// `None` when the memory's content is still right.
-    pub content: Option<Content>,
-}
+/// An observation, and the links of its page.
+pub type Visit = (Observation, Vec<String>);
 
 /// Why an address gave no page.
-pub enum VisitError {
+enum VisitError {
     Failed(Error),
     Skipped(Reason),
 }
@@ -40,19 +44,29 @@ impl From<Error> for VisitError {
     }
 }
 
-impl Gate for Visitor {
+/// Checks each hop of one request against the scope and robots.txt.
+struct HopGate<'a>(&'a Visitor, &'a CrawlRequest);
+
+impl Gate for HopGate<'_> {
     type Refusal = VisitError;
 
     async fn admit(&self, url: &Url) -> Result<(), VisitError> {
-        if self.scope.get().is_some_and(|scope| !scope.contains(url)) {
-            // Being sent inside the user's network deserves more notice than a skip.
-            self.plan.reader.fetcher.check_literal(url)?;
+        let Self(visitor, request) = self;
+        let is_in_scope = visitor.scope.get().is_none_or(|scope| match request.referrer.cause {
+            RequestCause::Named => scope.is_in_area(url),
+            // A page of a section that has moved is outside the new scope.
+            RequestCause::Revisit => *url == request.url || scope.contains(url),
+            RequestCause::Linked => scope.contains(url),
+        });
+        if !is_in_scope {
+            // A redirect into the user's network deserves more notice than a skip.
+            visitor.plan.reader.fetcher.check_literal(url)?;
             return Err(VisitError::Skipped(Reason::Scope));
         }
-        if !self.robots_allow(url).await? {
-            return Err(VisitError::Skipped(Reason::Robots));
+        match visitor.robots_allow(url).await? {
+            true => Ok(()),
+            false => Err(VisitError::Skipped(Reason::Robots)),
         }
-        Ok(())
     }
 }
 
@@ -61,103 +75,134 @@ impl Visitor {
         Ok(!self.plan.respect_robots || self.plan.reader.fetcher.obey_robots(url).await?)
     }
 
-    /// The outer error is the memory's, and ends the job.
-    pub async fn visit(&self, url: &Url) -> Result<Result<Read, VisitError>> {
-        // The scope and robots.txt may have changed since a visit was remembered.
-        if let Err(error) = self.admit(url).await {
-            return Ok(Err(error));
+    /// An error is the journal's, and ends the job.
+    pub async fn visit(&self, request: &CrawlRequest) -> Result<Visit> {
+        if let Some(visit) = self.replay(request).await? {
+            return Ok(visit);
         }
-        let earlier = match self.recall(url.as_str()).await? {
-            Some(Recollection::Done(Visit::Read(footprint))) => {
-                return Ok(self
-                    .admit(&footprint.url)
-                    .await
-                    .map(|()| Read { footprint, content: None }));
+        let visit = self.fetch(request).await?;
+        if let Some(journal) = &self.plan.journal {
+            journal.record(&visit.0).await?;
+        }
+        Ok(visit)
+    }
+
+    async fn replay(&self, request: &CrawlRequest) -> Result<Option<Visit>> {
+        let Some(journal) = &self.plan.journal else { return Ok(None) };
+        let replay = journal.replay(self.plan.source, &request.url)?;
+        let Some((earlier, links)) = replay.filter(|(it, _)| it.settings == self.plan.settings)
+        else {
+            return Ok(None);
+        };
+        // The scope and robots.txt may have changed since.
+        for url in [&earlier.address].into_iter().chain(earlier.target()) {
+            if HopGate(self, request).admit(url).await.is_err() {
+                return Ok(None);
             }
-            Some(Recollection::Done(Visit::Failed(error))) => return Ok(Err(error.into())),
-            Some(Recollection::Earlier(footprint)) => Some(footprint),
-            Some(Recollection::Done(Visit::Listed(_))) | None => None,
-        };
-        let (visit, content) = match self.fetch(url, earlier).await {
-            Ok(Read { footprint, content }) => (Visit::Read(footprint), content),
-            Err(VisitError::Failed(error)) => (Visit::Failed(error), None),
-            Err(skipped) => return Ok(Err(skipped)),
-        };
-        Ok(match self.remember(url.as_str(), visit, content).await? {
-            (Visit::Read(footprint), content) => Ok(Read { footprint, content }),
-            (Visit::Failed(error), _) => Err(error.into()),
-            (Visit::Listed(_), _) => unreachable!("a page's visit lists nothing"),
-        })
-    }
-
-    async fn fetch(&self, url: &Url, earlier: Option<Box<Footprint>>) -> Result<Read, VisitError> {
-        let validators = earlier.as_ref().and_then(|earlier| earlier.validators.as_ref());
-        match self.plan.reader.read(url, validators, self).await? {
-            Some(document) => Ok(Read::try_from(document)?),
-            None => Ok(Read { footprint: earlier.expect("it gave the validators"), content: None }),
         }
+        let observation = self.observation(request, earlier.answer);
+        Ok(Some((
+            Observation { redirects: earlier.redirects, is_reused: true, ..observation },
+            links,
+        )))
     }
 
-    pub async fn recall(&self, source: &str) -> Result<Option<Recollection>> {
-        let source = source.to_owned();
-        Ok(self.with_memory(move |memory| memory.recall(&source)).await?.flatten())
+    async fn fetch(&self, request: &CrawlRequest) -> Result<Visit> {
+        let Plan { baseline, reader, journal, .. } = &self.plan;
+        let stored = baseline.reached_by(&request.url).map(|index| &baseline.pages[index]);
+        let stored =
+            stored.filter(|page| !self.plan.is_fresh && page.settings == self.plan.settings);
+        let validators = stored.map(|page| validators_of(&page.capture));
+        let mut chain = RedirectChain::new(&request.url);
+        let read = reader.read(validators.as_ref(), &HopGate(self, request), &mut chain).await;
+        let is_reused = matches!(read, Ok(None));
+        let page = match (read, stored.zip(journal.as_ref())) {
+            (Ok(Some(document)), _) => split(document, journal.is_some()).map_err(Into::into),
+            (Ok(None), Some((stored, journal))) => {
+                let Capture { url, link_count, .. } = &stored.capture;
+                let links = if *link_count > 0 { journal.links(url)? } else { Vec::new() };
+                Ok((stored.capture.clone(), None, links))
+            }
+            (Ok(None), None) => unreachable!("only a stored page has validators"),
+            (Err(error), _) => Err(error),
+        };
+        let is_linked = request.referrer.cause != RequestCause::Named;
+        let (answer, content, links) = match page {
+            Ok((capture, content, links)) => (Answer::Page(capture.into()), content, links),
+            Err(error) => {
+                let answer = match error {
+                    VisitError::Skipped(reason) => Answer::Skipped(reason),
+                    VisitError::Failed(error) if error.is_gone() => Answer::Gone(error),
+                    VisitError::Failed(Error { code: Code::UnsupportedContent, .. })
+                        if is_linked =>
+                    {
+                        Answer::Skipped(Reason::Type)
+                    }
+                    VisitError::Failed(error) => Answer::Failed(error),
+                };
+                (answer, None, Vec::new())
+            }
+        };
+        let observation = self.observation(request, answer);
+        Ok((Observation { redirects: chain.hops, is_reused, content, ..observation }, links))
     }
 
-    pub async fn remember(
+    fn observation(
         &self,
-        source: &str,
-        visit: Visit,
-        mut content: Option<Content>,
-    ) -> Result<(Visit, Option<Content>)> {
-        if self.plan.memory.is_none() {
-            return Ok((visit, content));
+        CrawlRequest { url, referrer }: &CrawlRequest,
+        answer: Answer,
+    ) -> Observation {
+        Observation {
+            depth: referrer.depth,
+            parent: referrer.page,
+            settings: self.plan.settings,
+            ..Observation::unsent(self.plan.source, url.clone(), referrer.cause, answer)
         }
-        let source = source.to_owned();
-        let keep = move |memory: &dyn Memory| {
-            memory.remember(&source, &visit, content.as_mut())?;
-            Ok((visit, content))
-        };
-        Ok(self.with_memory(keep).await?.expect("there is a memory"))
-    }
-
-    pub async fn with_memory<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&dyn Memory) -> Result<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        let Some(memory) = self.plan.memory.clone() else { return Ok(None) };
-        if !memory.may_wait() {
-            return work(&*memory).map(Some);
-        }
-        // Work on the disk outlives a stopped crawl, so it too keeps the stream open.
-        let held = (memory, self.outcomes.clone());
-        blocking(move || work(&*{ held }.0)).await.map(Some)
     }
 }
 
-impl TryFrom<Document> for Read {
-    type Error = Error;
+fn validators_of(Capture { url, etag, last_modified, .. }: &Capture) -> Validators {
+    let owned = |value: &Option<Box<str>>| value.as_deref().map(String::from);
+    Validators { url: url.clone(), etag: owned(etag), last_modified: owned(last_modified) }
+}
 
-    fn try_from(document: Document) -> Result<Self> {
-        let Extraction { mut page, interstitial, feeds, frames, keywords, anchors, .. } =
-            document.extraction;
-        if let Some(interstitial) = interstitial {
-            return Err(interstitial);
-        }
-        let mut url = document.url;
-        drop_tracking(&mut url);
-        if page.markdown.trim().is_empty() && page.links.is_empty() && frames.is_empty() {
-            return Err(Error::new(Code::BadResponse, format!("{url} is blank. Try again later.")));
-        }
-        let links = std::mem::take(&mut page.links).into_iter().map(|link| link.url);
-        let footprint = Footprint {
-            url,
-            moved: document.moved,
-            validators: document.validators,
-            body_hash: format!("{:016x}", document.body_hash),
-            content_hash: page.content_hash.clone(),
-            links: links.chain(frames.into_iter().map(String::from)).collect(),
-            feeds,
-        };
-        Ok(Self { footprint: footprint.into(), content: Some(Content { page, anchors, keywords }) })
+/// A document as the part that stays in memory, the part that is stored, and its links.
+fn split(
+    document: Document,
+    is_stored: bool,
+) -> Result<(Capture, Option<Arc<Content>>, Vec<String>)> {
+    let Document { mut url, extraction, validators, body_hash, has_late_refresh, failed_requests } =
+        document;
+    let Extraction { page, interstitial, feeds, frames, keywords, anchors, .. } = extraction;
+    interstitial.map_or(Ok(()), Err)?;
+    drop_tracking(&mut url);
+    let Page { title, markdown, links, description, lang, content_hash, dropped, .. } = page;
+    let links = links.into_iter().map(|link| link.url).chain(frames.into_iter().map(String::from));
+    let links: Vec<_> = links.collect();
+    if markdown.trim().is_empty() && links.is_empty() {
+        return Err(Error::new(Code::BadResponse, format!("{url} is blank. Try again later.")));
     }
+    let (etag, last_modified) =
+        validators.map(|it| (it.etag, it.last_modified)).unwrap_or_default();
+    let capture = Capture {
+        url,
+        content_hash,
+        body_hash,
+        etag: etag.map(Box::from),
+        last_modified: last_modified.map(Box::from),
+        link_count: links.len() as u32,
+        feeds: feeds.into(),
+        signs: NoticeSigns {
+            password_field: extraction.has_password_field,
+            late_refresh: has_late_refresh,
+            failed_requests,
+        },
+    };
+    let content = Content {
+        markdown,
+        anchors,
+        links: if is_stored { links.join("\n") } else { String::new() },
+        details: Details { title, description, lang, keywords, dropped, is_from_file: false },
+    };
+    Ok((capture, Some(content.into()), links))
 }

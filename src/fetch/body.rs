@@ -17,7 +17,7 @@ pub async fn read(
     let content_length = incoming.content_length().unwrap_or_default() as usize;
     let headers = std::mem::take(incoming.headers_mut());
     let (status, body) = (incoming.status(), Vec::new());
-    let mut response = Response { url: url.clone(), status, headers, body, moved: false };
+    let mut response = Response { url: url.clone(), status, headers, body };
     let limit = if status.is_success() {
         check_readable(&response, request)?;
         request.limit.unwrap_or(Limit::Refuse(max_bytes))

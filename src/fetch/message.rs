@@ -4,10 +4,12 @@ use reqwest::{
     Method, StatusCode,
     header::{self, HeaderMap, HeaderName, HeaderValue},
 };
-use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::base::{Code, Error, Result};
+use crate::{
+    base::{Code, Error, Result},
+    convert::Refresh,
+};
 
 #[derive(Clone)]
 pub struct Request<'a> {
@@ -43,8 +45,6 @@ pub struct Response {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
-    /// Whether the address first asked for has moved for good.
-    pub moved: bool,
 }
 
 impl Response {
@@ -56,13 +56,8 @@ impl Response {
         self.header(header::CONTENT_TYPE)
     }
 
-    /// Where a `Refresh` header sends the reader at once.
-    pub fn refresh(&self) -> Option<Url> {
-        let (seconds, target) = self.header(header::REFRESH)?.split_once([';', ','])?;
-        let named =
-            target.split_once('=').filter(|(name, _)| name.trim().eq_ignore_ascii_case("url"));
-        let target = named.map_or(target, |(_, target)| target).trim_matches([' ', '"', '\'']);
-        self.url.join(target).ok().filter(|_| seconds.trim() == "0")
+    pub fn refresh(&self) -> Option<Refresh> {
+        Refresh::parse(self.header(header::REFRESH)?, |target| self.url.join(target).ok())
     }
 
     pub fn validators(&self) -> Validators {
@@ -97,7 +92,7 @@ impl Response {
 }
 
 /// What lets a server say that a page has not changed, without sending it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Validators {
     pub url: Url,
     pub etag: Option<String>,

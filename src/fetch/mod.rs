@@ -25,7 +25,7 @@ pub use self::{
     network::{Access, Network},
     options::{Delay, FetchOptions, ReadOptions},
     reader::{Convert, Document, Reader},
-    redirects::{Anywhere, Gate},
+    redirects::{Anywhere, Gate, Redirect, RedirectChain},
     render::{Browser, PageLoad, PageRequest, RenderOptions, RenderOutcome},
     robots::Robots,
 };

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     base::{Result, options::invalid},
-    url::site_host,
+    url::HostKey,
 };
 
 /// The capabilities that the host program grants a job.
@@ -76,7 +76,7 @@ impl Network {
     }
 
     pub(super) fn throttle(&self, url: &Url) -> Arc<Throttle> {
-        let host = format!("{}:{}", site_host(url), url.port().unwrap_or_default());
+        let host = HostKey::of(url).to_string();
         let mut throttles = self.throttles.lock().unwrap();
         throttles.entry(host).or_insert_with(|| Throttle::new(self.delay).into()).clone()
     }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{Code, Error, Result, compute},
-    convert::{self, Extraction, Extractor, Source},
+    convert::{self, Extraction, Extractor, Refresh, Source},
     url::as_link,
 };
 
@@ -47,8 +47,10 @@ pub struct Document {
     /// None for a rendered page, since its shell stays the same when its content changes.
     pub validators: Option<Validators>,
     pub body_hash: u64,
-    /// Whether the address first asked for has moved for good.
-    pub moved: bool,
+    /// Whether it sends its reader to another page, too late to count as a redirect.
+    pub has_late_refresh: bool,
+    /// How many of its scripts' requests for data failed.
+    pub failed_requests: u16,
 }
 
 pub struct Reader {
@@ -62,27 +64,27 @@ impl Reader {
     pub async fn read_named(&self) -> Result<Extraction> {
         loop {
             let url = self.fetcher.named();
-            match self.read(&url, None, &Anywhere).await {
+            match self.read(None, &Anywhere, &mut RedirectChain::new(&url)).await {
                 Err(_) if self.fetcher.named() != url => continue,
                 result => return Ok(result?.expect("the request was not conditional").extraction),
             }
         }
     }
 
-    /// `None` means that the server vouches for `validators`.
+    /// Reads the first address of `chain`, and adds each hop to it. `None` means that the server
+    /// vouches for `validators`.
     pub async fn read<G: Gate>(
         &self,
-        url: &Url,
         validators: Option<&Validators>,
         gate: &G,
+        chain: &mut RedirectChain,
     ) -> Result<Option<Document>, G::Refusal> {
-        let mut chain = RedirectChain::new(url);
-        let mut next = url.clone();
+        let mut next = chain.first.clone();
         loop {
             let wants = self.convert.wants();
             let request =
                 Request { validators, wants, ..Request::get(next, self.convert.accept()) };
-            let response = self.fetcher.follow_on(request, gate, &mut chain).await?;
+            let response = self.fetcher.follow_on(request, gate, chain).await?;
             let is_vouched_for = validators.is_some_and(|known| known.url == response.url);
             if response.status == StatusCode::NOT_MODIFIED && is_vouched_for {
                 return Ok(None);
@@ -90,26 +92,33 @@ impl Reader {
             if !response.status.is_success() {
                 return Err(self.explain(response).await.into());
             }
-            if let Some(target) = response.refresh().filter(|target| *target != response.url) {
-                next = chain.hop(&response.url, target, true)?;
-                continue;
-            }
-            let (document, response) = self.convert(response).await?;
-            match document.extraction.refresh.clone() {
-                Some(target) if as_link(target.clone()) != document.url => {
-                    next = chain.hop(&document.url, target, true)?;
-                }
-                _ if self.wants_browser(&document, &response) => {
+            let url = response.url.clone();
+            let leads_away = |refresh: &Refresh| as_link(refresh.target.clone()) != url;
+            let mut refresh = response.refresh().filter(leads_away);
+            if !refresh.as_ref().is_some_and(Refresh::is_redirect) {
+                let (mut document, response) = self.convert(response).await?;
+                refresh = document.extraction.refresh.take().filter(leads_away).or(refresh);
+                if !refresh.as_ref().is_some_and(Refresh::is_redirect) {
+                    document.has_late_refresh = refresh.is_some();
+                    if !self.wants_browser(&document, &response) {
+                        return Ok(Some(document));
+                    }
                     match self.render(response).await? {
                         Rendered::Redirect(to) => next = chain.hop(&to, to.clone(), false)?,
                         Rendered::Page(document) => {
+                            // A script has changed the address without loading a document.
+                            if document.url != url {
+                                chain.hop(&document.url, document.url.clone(), false)?;
+                            }
                             gate.admit(&document.url).await?;
                             return Ok(Some(*document));
                         }
                     }
+                    continue;
                 }
-                _ => return Ok(Some(document)),
             }
+            let Refresh { target, seconds } = refresh.expect("it is a redirect");
+            next = chain.hop(&url, target, seconds == 0.0)?;
         }
     }
 
@@ -127,7 +136,8 @@ impl Reader {
                 extraction: convert.convert(source)?,
                 validators: Some(response.validators()),
                 body_hash: xxh3_64(bytes),
-                moved: response.moved,
+                has_late_refresh: false,
+                failed_requests: 0,
             };
             Ok((document, response))
         })

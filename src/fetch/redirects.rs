@@ -1,6 +1,7 @@
 //! Following redirects, with a check before every hop.
 
 use reqwest::{Method, header};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Fetcher, Request, Response};
@@ -9,7 +10,7 @@ use crate::{
     url::{as_link, is_web},
 };
 
-const MAX_REDIRECTS: u8 = 10;
+const MAX_REDIRECTS: usize = 10;
 
 /// Decides whether an address may be requested, the first of a chain too.
 pub trait Gate: Sync {
@@ -28,21 +29,28 @@ impl Gate for Anywhere {
     }
 }
 
-/// The hops taken from one address, by HTTP or by `<meta>`.
-pub(super) struct RedirectChain {
-    first: Url,
-    hops: u8,
-    moved: bool,
+/// One hop, by HTTP, a refresh or a script.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Redirect {
+    pub to: Url,
+    /// A 301, a 308 or a refresh with no delay.
+    pub is_permanent: bool,
+}
+
+/// The hops taken from one address. The last may be one that the gate refused.
+pub struct RedirectChain {
+    pub(super) first: Url,
+    pub hops: Vec<Redirect>,
 }
 
 impl RedirectChain {
     pub fn new(first: &Url) -> Self {
-        Self { first: first.clone(), hops: 0, moved: false }
+        Self { first: first.clone(), hops: Vec::new() }
     }
 
-    pub fn hop(&mut self, from: &Url, to: Url, permanent: bool) -> Result<Url> {
+    pub(super) fn hop(&mut self, from: &Url, to: Url, is_permanent: bool) -> Result<Url> {
         let first = &self.first;
-        if self.hops == MAX_REDIRECTS {
+        if self.hops.len() == MAX_REDIRECTS {
             let message =
                 format!("{first} redirects more than {MAX_REDIRECTS} times, and may loop.");
             return Err(Error::new(Code::TooManyRedirects, message));
@@ -51,13 +59,12 @@ impl RedirectChain {
             let message = format!("{first} redirects to a {}: address, not a page.", to.scheme());
             return Err(Error::new(Code::InvalidUrl, message));
         }
-        self.moved |= self.hops == 0 && permanent;
-        self.hops += 1;
         let mut to = as_link(to);
         // As in a browser, a hash route outlives a redirect.
         if to.fragment().is_none() {
             to.set_fragment(from.fragment());
         }
+        self.hops.push(Redirect { to: to.clone(), is_permanent });
         Ok(to)
     }
 }
@@ -86,7 +93,7 @@ impl Fetcher {
             let location = response.headers.get(header::LOCATION);
             let Some(location) = location.filter(|_| matches!(status, 301..=303 | 307 | 308))
             else {
-                return Ok(Response { moved: chain.moved, ..response });
+                return Ok(response);
             };
             let from = &response.url;
             let to = from.join(&String::from_utf8_lossy(location.as_bytes())).map_err(|cause| {

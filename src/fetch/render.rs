@@ -100,7 +100,7 @@ impl Reader {
     }
 
     pub(super) async fn render(&self, response: Response) -> Result<Rendered> {
-        let (first, moved) = (response.url.clone(), response.moved);
+        let first = response.url.clone();
         let network = &self.fetcher.network;
         let Some(browser) = &network.access.browser else {
             return Err(self.no_browser_error(&first, "This program gives cyte no browser."));
@@ -130,10 +130,10 @@ impl Reader {
         let url = if url.origin() == first.origin() { as_link(url) } else { first };
         let utf8 = HeaderValue::from_static("text/html; charset=utf-8");
         let headers = HeaderMap::from_iter([(CONTENT_TYPE, utf8)]);
-        let response = Response { url, status: StatusCode::OK, headers, body: html.into(), moved };
+        let response = Response { url, status: StatusCode::OK, headers, body: html.into() };
         let (mut document, _) = self.convert(response).await?;
         let is_shell = is_shell(&document);
-        load.check(is_shell)?;
+        document.failed_requests = load.check(is_shell)?;
         // A short rendered page can still look like an empty shell, but its scripts have run.
         document.extraction.interstitial.take_if(|_| is_shell);
         document.validators = None;

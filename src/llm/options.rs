@@ -55,6 +55,11 @@ pub enum Provider {
 }
 
 impl ModelOptions {
+    /// Whether pages would be sent to a model.
+    pub fn is_named(&self) -> Result<bool> {
+        Ok(Endpoint::from_options(self)?.is_some())
+    }
+
     /// Who writes the text: "openai" for any compatible API, "azure", or with no model "deterministic".
     pub fn provider_mode(&self) -> Result<&'static str> {
         Ok(match Endpoint::from_options(self)?.map(|endpoint| endpoint.provider) {

@@ -1,6 +1,7 @@
 //! Reading Markdown: its sections, chunks and links.
 
 mod anchors;
+mod carry;
 mod chunk;
 mod excerpt;
 mod fields;
@@ -12,6 +13,7 @@ mod structure;
 
 pub use self::{
     anchors::{Anchor, AnchorIndex, OutlineEntry},
+    carry::carry_anchors,
     chunk::{Chunk, ChunkOptions, chunk},
     excerpt::{Excerpt, PartOptions, Rest, excerpt},
     fields::chunk_fields,

@@ -16,7 +16,7 @@ pub fn describe(catalog: &mut Catalog) {
     catalog.options::<SiteOptions>("CrawlOptions");
     catalog.result::<SiteEvent>();
     catalog.result::<crawl::CrawledPage>();
-    catalog.result::<crate::crawl::Summary>();
+    catalog.result::<crate::corpus::Summary>();
 }
 
 #[napi(catch_unwind)]

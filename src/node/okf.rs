@@ -8,12 +8,12 @@ use super::{
 };
 use crate::{
     base::options,
-    jobs::okf::{self, OkfOptions, Report},
+    jobs::okf::{self, OkfOptions, OkfReport},
 };
 
 pub fn describe(catalog: &mut Catalog) {
     catalog.options::<OkfOptions>("OkfOptions");
-    catalog.result::<Report>();
+    catalog.result::<OkfReport>();
 }
 
 #[napi(catch_unwind)]

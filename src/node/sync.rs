@@ -11,21 +11,18 @@ use super::{
 };
 use crate::{
     base::{Job, Result, blocking, options},
-    corpus::history::{Pruned, Run},
-    jobs::sync::{
-        self, Manifest, WorkerOptions,
-        export::{self, ChunkChange, Layout, Pieces, Record},
-    },
+    jobs::sync::{self, Manifest, WorkerOptions},
+    output::feed::{self, ChunkChange, ExportFormat, Pieces, Pruned, Record, Run},
     server,
 };
 
 pub fn describe(catalog: &mut Catalog) {
     catalog.options::<sync::SyncOptions>("SyncOptions");
     catalog.options::<server::ServeOptions>("ServeOptions");
-    catalog.options::<export::ExportOptions>("ExportOptions");
-    catalog.options::<export::DiffOptions>("DiffOptions");
-    catalog.options::<sync::RunsOptions>("RunsOptions");
-    catalog.options::<sync::PruneOptions>("PruneOptions");
+    catalog.options::<feed::ExportOptions>("ExportOptions");
+    catalog.options::<feed::DiffOptions>("DiffOptions");
+    catalog.options::<feed::RunsOptions>("RunsOptions");
+    catalog.options::<feed::PruneOptions>("PruneOptions");
     catalog.options::<WorkerOptions>("WorkerOptions");
     catalog.result::<Manifest>();
     catalog.result::<Run>();
@@ -102,7 +99,7 @@ pub fn export_run(
     grant: Grant,
 ) -> JobHandle {
     JobHandle::start(grant, |job, _| async move {
-        emit(export::export(run_id, options::read(&options)?, layout(as_lines)).await?, &job).await
+        emit(feed::export(run_id, options::read(&options)?, layout(as_lines)).await?, &job).await
     })
 }
 
@@ -114,22 +111,22 @@ pub fn diff_run(
     grant: Grant,
 ) -> JobHandle {
     JobHandle::start(grant, |job, _| async move {
-        emit(export::diff(run_id, options::read(&options)?, layout(as_lines)).await?, &job).await
+        emit(feed::diff(run_id, options::read(&options)?, layout(as_lines)).await?, &job).await
     })
 }
 
 #[napi(catch_unwind)]
 pub fn runs(options: String, grant: Grant) -> JobHandle {
-    JobHandle::start(grant, |_, _| blocking(move || sync::runs(&options::read(&options)?)))
+    JobHandle::start(grant, |_, _| blocking(move || feed::runs(&options::read(&options)?)))
 }
 
 #[napi(catch_unwind)]
 pub fn prune_runs(options: String, grant: Grant) -> JobHandle {
-    JobHandle::start(grant, |_, _| blocking(move || sync::prune(&options::read(&options)?)))
+    JobHandle::start(grant, |_, _| blocking(move || feed::prune(&options::read(&options)?)))
 }
 
-fn layout(as_lines: bool) -> Layout {
-    if as_lines { Layout::Jsonl } else { Layout::Json }
+fn layout(as_lines: bool) -> ExportFormat {
+    if as_lines { ExportFormat::Jsonl } else { ExportFormat::Json }
 }
 
 async fn emit((run, mut pieces): (Run, Pieces), job: &Job) -> Result<Run> {

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     base::{Code, Error, Result, database, to_json},
+    output::make_cache,
     text::Analyzer,
 };
 
@@ -50,10 +51,10 @@ pub(super) fn current(collection: &mut Collection, stop: &CancellationToken) -> 
         return Ok(index);
     }
     // The lock makes searches that start together build the index once.
-    let lock = take_lock(&path, stop);
+    let lock = make_cache(&collection.root).ok().and_then(|_| take_lock(&path, stop).ok());
     let mut index = match &lock {
-        Ok(_) => open_or_replace(&path)?,
-        Err(_) => database::open(Path::new(":memory:"), &[SCHEMA])?,
+        Some(_) => open_or_replace(&path)?,
+        None => database::open(Path::new(":memory:"), &[SCHEMA])?,
     };
     if stamp.is_none() || stamp != stamp_of(&index)? {
         update(&mut index, collection, stop)?;
@@ -76,12 +77,7 @@ fn open_or_replace(path: &Path) -> Result<Connection> {
 }
 
 fn take_lock(index: &Path, stop: &CancellationToken) -> io::Result<fs::File> {
-    let ignore = index.with_file_name(".gitignore");
-    if !ignore.exists() {
-        index.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(ignore, "*\n")?;
-    }
-    let lock = fs::File::create(index.with_extension("lock"))?;
+    let lock = fs::File::options().append(true).create(true).open(index.with_extension("lock"))?;
     loop {
         match lock.try_lock() {
             Err(fs::TryLockError::WouldBlock) if !stop.is_cancelled() => {

@@ -6,7 +6,6 @@
 mod candidates;
 mod collection;
 mod document;
-mod files;
 mod hit;
 mod index;
 mod rank;

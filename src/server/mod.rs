@@ -27,7 +27,8 @@ use self::guard::Guard;
 use crate::{
     base::{Code, Error, Job, Result, options::invalid},
     fetch::Access,
-    jobs::sync::{self, Event, Relay, StoreOptions, SyncOptions, Tracker},
+    jobs::sync::{self, Relay, SyncEvent, SyncOptions, Tracker},
+    output::feed::StoreOptions,
 };
 
 /// How many runs may be working or waiting. Each holds its manifest and a file.
@@ -72,7 +73,7 @@ struct Service {
     grace_expired: CancellationToken,
 }
 
-/// Serves until the job is stopped. Emits `Event`s.
+/// Serves until the job is stopped. Emits `SyncEvent`s.
 pub async fn serve(
     options: ServeOptions,
     relay: Arc<Relay>,
@@ -97,7 +98,7 @@ pub async fn serve(
     let serving = axum::serve(listener, routes::router(service.clone(), guard))
         .with_graceful_shutdown(closing.clone().cancelled_owned());
     let serving = tokio::spawn(serving.into_future());
-    job.emit(&Event::Listening { url: format!("http://{address}") }).await;
+    job.emit(&SyncEvent::Listening { url: format!("http://{address}") }).await;
 
     sync::stopped(&job).await;
     closing.cancel();

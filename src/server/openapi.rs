@@ -8,11 +8,8 @@ use super::{
     routes::{ExportRequest, Health, MAX_BODY_BYTES},
 };
 use crate::{
-    corpus::history::Run,
-    jobs::sync::{
-        Manifest,
-        export::{ChunkChange, Record},
-    },
+    jobs::sync::Manifest,
+    output::feed::{ChunkChange, Record, Run},
 };
 
 pub fn document() -> Value {

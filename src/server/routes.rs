@@ -26,12 +26,9 @@ use super::{
 };
 use crate::{
     base::{Code, Error, compute},
-    corpus::history::{History, Run},
-    jobs::sync::{
-        Manifest, RunsOptions,
-        export::{self, ExportOptions, Layout},
-    },
+    jobs::sync::Manifest,
     markdown::ChunkOptions,
+    output::feed::{self, ExportFormat, ExportOptions, History, Run, RunsOptions},
 };
 
 pub const MAX_BODY_BYTES: usize = 4 << 20;
@@ -170,7 +167,7 @@ pub struct ExportRequest {
     max_tokens: Option<NonZeroU32>,
     /// "jsonl" gives one record or chunk a line, and not the run.
     #[serde(default)]
-    format: Layout,
+    format: ExportFormat,
 }
 
 async fn build_export(
@@ -185,13 +182,14 @@ async fn build_export(
     let runs = RunsOptions { store: service.store.clone(), manifest_id: None };
     let options = ExportOptions { runs, changed, since, chunks, chunk: chunk.unwrap_or_default() };
     let permit = service.exports.clone().acquire_owned().await;
-    let (_, pieces) = export::export(Some(run_id), options, format).await?;
+    let (_, pieces) = feed::export(Some(run_id), options, format).await?;
     // An error in mid-stream breaks the connection, so that a truncated export cannot look
     // complete.
     let pieces = stream::try_unfold((pieces, permit), |(mut pieces, permit)| async {
         Ok::<_, Error>(pieces.next().await?.map(|piece| (piece, (pieces, permit))))
     });
-    let kind = if format == Layout::Json { "application/json" } else { "application/x-ndjson" };
+    let kind =
+        if format == ExportFormat::Json { "application/json" } else { "application/x-ndjson" };
     Ok(([(header::CONTENT_TYPE, kind)], Body::from_stream(pieces)).into_response())
 }
 

@@ -81,45 +81,27 @@ pub fn site_host(url: &Url) -> &str {
     host.strip_prefix("www.").unwrap_or(host)
 }
 
-/// Whether both have one host and port, ignoring `www.` and the scheme.
+/// Whether both have one `HostKey`.
 pub fn same_site(a: &Url, b: &Url) -> bool {
     site_host(a) == site_host(b) && a.port() == b.port()
 }
 
-/// Drops the query parameters that only say where a visitor came from. The rest keep their spelling.
-pub fn drop_tracking(url: &mut Url) {
-    let Some(query) = url.query() else { return };
-    let is_kept = |pair: &&str| !is_tracking(pair.split('=').next().unwrap_or_default());
-    let kept = query.split('&').filter(is_kept).collect::<Vec<_>>().join("&");
-    url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
+/// Whether the address ends as no page does, so that asking would waste a request.
+pub fn is_file(url: &Url) -> bool {
+    const ENDINGS: &str = "7z aac apk avi bz2 css deb dmg doc docx eot epub exe flac gz iso jar m4a \
+        mkv mov mp3 mp4 msi odt ogg otf pdf ppt pptx rar rpm tar tgz ttf wasm wav webm whl woff \
+        woff2 xls xlsx xz zip zst";
+    is_image(url) || has_ending(url, ENDINGS)
 }
 
-fn is_tracking(name: &str) -> bool {
-    const NAMES: &[&str] = &[
-        "_ga",
-        "_gl",
-        "_hsenc",
-        "_hsmi",
-        "dclid",
-        "fbclid",
-        "gad_source",
-        "gbraid",
-        "gclid",
-        "gclsrc",
-        "igshid",
-        "li_fat_id",
-        "mc_cid",
-        "mc_eid",
-        "mkt_tok",
-        "msclkid",
-        "srsltid",
-        "ttclid",
-        "twclid",
-        "wbraid",
-        "yclid",
-    ];
-    let name = name.to_ascii_lowercase();
-    name.starts_with("utm_") || NAMES.contains(&name.as_str())
+pub fn is_image(url: &Url) -> bool {
+    has_ending(url, "avif bmp gif ico jpeg jpg png svg tif tiff webp")
+}
+
+fn has_ending(url: &Url, endings: &str) -> bool {
+    let Some((_, ending)) = url.path().rsplit_once('.') else { return false };
+    // A wiki's page about a file is named after it: /wiki/File:Map.png.
+    !url.path().contains(':') && endings.split(' ').any(|known| known.eq_ignore_ascii_case(ending))
 }
 
 /// The host's IP address, where the address itself says it. `localhost` is loopback by RFC 6761.
@@ -194,13 +176,6 @@ mod tests {
         assert_eq!(address.url.as_str(), "https://example.com/");
         assert_eq!(address.login.as_deref(), Some("ann:p@ss"));
         assert!(!Address::parse("https://ann:secret@/").unwrap_err().message.contains("secret"));
-    }
-
-    #[test]
-    fn drops_only_tracking_parameters() {
-        let mut url = Url::parse("https://a.b/?utm_source=x&Page=2&q=a+b%20c&gclid=1").unwrap();
-        drop_tracking(&mut url);
-        assert_eq!(url.as_str(), "https://a.b/?Page=2&q=a+b%20c");
     }
 
     #[test]

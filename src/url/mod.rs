@@ -1,8 +1,15 @@
 //! Web addresses: reading them, comparing them, and naming files after them.
 
 mod address;
+mod key;
 pub mod route;
+mod volatile;
 
-pub use self::address::{
-    Address, as_link, drop_tracking, is_private, is_route, is_web, literal_ip, same_site, site_host,
+pub use self::{
+    address::{
+        Address, as_link, is_file, is_image, is_private, is_route, is_web, literal_ip, same_site,
+        site_host,
+    },
+    key::{HostKey, UrlKey, digest},
+    volatile::{drop_tracking, stable_target, without_volatile_parts},
 };

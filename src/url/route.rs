@@ -1,8 +1,10 @@
 //! Addresses as paths that are safe on every disk and stay inside their folder.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{percent_decode_str, percent_encode_byte};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
+
+use crate::text::truncate_bytes;
 
 /// Room for a hash and a file's ending within the 255 bytes of any disk.
 const MAX_NAME: usize = 100;
@@ -28,8 +30,10 @@ pub fn names(url: &Url) -> Vec<String> {
     if !query.is_empty() {
         let last = names.pop().unwrap_or_else(|| "index".into());
         let words = decode(&query).replace(|c: char| !c.is_alphanumeric(), "-");
-        names
-            .push(with_hash(cut(&format!("{last}-{words}"), MAX_NAME), &format!("{last}?{query}")));
+        names.push(with_hash(
+            truncate_bytes(&format!("{last}-{words}"), MAX_NAME),
+            &format!("{last}?{query}"),
+        ));
     }
     let mut length = 0;
     let too_deep = names.iter().position(|name| {
@@ -38,7 +42,7 @@ pub fn names(url: &Url) -> Vec<String> {
     });
     if let Some(at) = too_deep {
         names.truncate(at + 1);
-        names[at] = with_hash(cut(&names[at], 20), url.as_str());
+        names[at] = with_hash(truncate_bytes(&names[at], 20), url.as_str());
     }
     names
 }
@@ -63,7 +67,7 @@ pub fn name(text: &str) -> String {
     let is_unsafe = |c: char| c.is_control() || r#"/\<>:"|?*"#.contains(c) || c == '\u{fffd}';
     let plain = text.replace(is_unsafe, "-");
     // Windows drops a closing dot or space; an opening dot hides a folder, or makes it `.git`.
-    let plain = cut(&plain, MAX_NAME).trim_matches(['.', ' ']);
+    let plain = truncate_bytes(&plain, MAX_NAME).trim_matches(['.', ' ']);
     if is_device(plain) {
         with_hash(&plain.replace('.', "-"), text)
     } else if plain != text || plain.is_empty() {
@@ -79,14 +83,39 @@ pub fn with_hash(name: &str, whole: &str) -> String {
     format!("{name}{separator}{:08x}", xxh3_64(whole.as_bytes()) >> 32)
 }
 
+/// The way from one file of a folder to another, as a link's destination.
+pub fn relative(from: &str, to: &str) -> String {
+    let folders = |path| str::split_inclusive(path, '/').filter(|name| name.ends_with('/'));
+    let shared: usize =
+        folders(from).zip(folders(to)).take_while(|(a, b)| a == b).map(|(a, _)| a.len()).sum();
+    "../".repeat(folders(&from[shared..]).count()) + &href(&to[shared..])
+}
+
+/// A path as a link's destination. Letters of any script stay as they are.
+pub fn href(path: &str) -> String {
+    let mut href = String::with_capacity(path.len());
+    for c in path.chars() {
+        match c {
+            ' ' | '%' | '#' | '?' | '(' | ')' | '`' | '&' => {
+                href.push_str(percent_encode_byte(c as u8))
+            }
+            _ => href.push(c),
+        }
+    }
+    href
+}
+
+/// A name or path less `.html` and its like.
+pub fn page_stem(name: &str) -> &str {
+    let is_page =
+        |ending: &str| PAGE_ENDINGS.iter().any(|known| known.eq_ignore_ascii_case(ending));
+    name.rsplit_once('.').filter(|(_, ending)| is_page(ending)).map_or(name, |(stem, _)| stem)
+}
+
 fn path_names(path: &str) -> Vec<String> {
     let mut parts: Vec<_> = path.split('/').map(decode).collect();
     if let Some(last) = parts.last_mut() {
-        if let Some((stem, ending)) = last.rsplit_once('.')
-            && PAGE_ENDINGS.contains(&ending.to_ascii_lowercase().as_str())
-        {
-            last.truncate(stem.len());
-        }
+        last.truncate(page_stem(last).len());
         if last == "index" {
             last.clear();
         }
@@ -110,10 +139,6 @@ fn is_device(name: &str) -> bool {
 
 fn decode(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
-}
-
-fn cut(text: &str, bytes: usize) -> &str {
-    &text[..(0..=bytes.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)]
 }
 
 #[cfg(test)]

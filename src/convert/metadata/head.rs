@@ -1,6 +1,7 @@
 //! What a page declares about itself, wherever in the document it does so.
 
 use crate::convert::{
+    Refresh,
     dom::{Attr, Dom, DomNode, Tag},
     text::one_line,
 };
@@ -15,6 +16,7 @@ pub struct HeadMetadata<'a> {
     pub inline_frames: Vec<&'a str>,
     pub json_ld: Vec<DomNode<'a>>,
     pub has_scripts: bool,
+    pub has_password_field: bool,
     /// The name and content of each `<meta>`.
     metas: Vec<(&'a str, &'a str)>,
 }
@@ -33,7 +35,7 @@ impl<'a> HeadMetadata<'a> {
                 Tag::Script if node.attr_is(Attr::Type, "application/ld+json") => {
                     head.json_ld.push(node)
                 }
-
+                Tag::Input => head.has_password_field |= node.attr_is(Attr::Type, "password"),
                 Tag::Meta => head.add_meta(node),
                 _ => {}
             }
@@ -64,14 +66,8 @@ impl<'a> HeadMetadata<'a> {
         self.metas(names).map(one_line).find(|content| !content.is_empty())
     }
 
-    /// The address in a refresh that is too quick for the page itself to be read.
-    pub fn refresh(&self) -> Option<&'a str> {
-        const MAX_SECONDS: f32 = 5.0;
-        let (delay, rest) = self.metas(&["refresh"]).next()?.split_once([';', ','])?;
-        let rest = rest.trim();
-        let named = rest.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
-        let address = named.map_or(rest, |(_, address)| address).trim().trim_matches(['\'', '"']);
-        (delay.trim().parse::<f32>().ok()? <= MAX_SECONDS && !address.is_empty()).then_some(address)
+    pub fn refresh<T>(&self, resolve: impl FnOnce(&'a str) -> Option<T>) -> Option<Refresh<T>> {
+        Refresh::parse(self.metas(&["refresh"]).next()?, resolve)
     }
 }
 

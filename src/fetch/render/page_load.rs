@@ -66,6 +66,8 @@ struct LoadState {
     polling: Polling,
     /// The open requests that are not polls.
     pending: Vec<Url>,
+    /// The requests for data that got an error status or no answer.
+    failed_requests: u16,
     failure: Option<Error>,
     /// Whether `failure` is on the page's own site.
     has_own_failure: bool,
@@ -151,6 +153,8 @@ impl PageLoad {
             state.pending.swap_remove(index);
         }
         state.progress.last_response = state.progress.now;
+        let has_failed = !response.as_ref().is_ok_and(|response| response.status.as_u16() < 400);
+        state.failed_requests += u16::from(has_failed && !is_asset);
         let is_own = same_site(url, &self.url);
         let failure = match response {
             Err(error) => error.clone(),
@@ -200,8 +204,9 @@ impl PageLoad {
         }
     }
 
-    /// Fails if the last probe shows that the page's content did not load.
-    pub(super) fn check(&self, is_shell: bool) -> Result<()> {
+    /// Fails if the last probe shows that the page's content did not load. Otherwise gives the number
+    /// of requests for data that failed.
+    pub(super) fn check(&self, is_shell: bool) -> Result<u16> {
         let state = self.state.lock().unwrap().take().unwrap_or_default();
         let (url, probe) = (&self.url, &state.progress.probe);
         let is_empty = is_shell && probe.is_blank();
@@ -233,7 +238,7 @@ impl PageLoad {
             );
             return Err(Error::new(Code::NeedsJavascript, message));
         }
-        Ok(())
+        Ok(state.failed_requests)
     }
 
     fn timeout(&self, why: &str) -> Error {

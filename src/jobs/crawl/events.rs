@@ -2,20 +2,20 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use url::Url;
 
 use crate::{
-    base::{Code, Error},
-    convert::{Dropped, Page},
-    crawl::{Reason, Summary, Visited},
+    base::Code,
+    convert::Dropped,
+    corpus::{PageFailure, Summary},
+    crawl::{Observation, Reason},
 };
 
 /// One line of a crawl's stream.
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
 #[schemars(rename = "CrawlEvent")]
-pub enum SiteEvent {
-    Page(CrawledPage),
+pub enum SiteEvent<'a> {
+    Page(CrawledPage<'a>),
     Summary(Summary),
     /// Only with `verbose`.
     Skipped {
@@ -29,35 +29,20 @@ pub enum SiteEvent {
     },
 }
 
-impl SiteEvent {
-    pub(super) fn without_markdown(mut self) -> Self {
-        if let Self::Page(CrawledPage::Succeeded(page)) = &mut self {
-            page.markdown = String::new();
-        }
-        self
-    }
-}
-
-impl From<CrawledPage> for SiteEvent {
-    fn from(page: CrawledPage) -> Self {
-        Self::Page(page)
-    }
-}
-
 /// A page of a crawl. `success` tells which kind.
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(untagged)]
-pub enum CrawledPage {
-    Succeeded(SucceededPage),
+pub enum CrawledPage<'a> {
+    Succeeded(SucceededPage<'a>),
     Failed(FailedPage),
 }
 
 /// A page that gave Markdown.
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct SucceededPage {
+pub struct SucceededPage<'a> {
     /// The address after redirects.
-    url: String,
+    url: &'a str,
     /// How many links away from the start it is.
     depth: u32,
     /// How many links it has.
@@ -65,9 +50,9 @@ pub struct SucceededPage {
     #[schemars(extend("const" = true))]
     success: bool,
     /// The title, without the site's name.
-    title: String,
+    title: &'a str,
     /// The content, as in its file. It is empty with `markdown: false`.
-    markdown: String,
+    markdown: &'a str,
     /// Where it was saved, when the crawl has an `output`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
@@ -75,7 +60,7 @@ pub struct SucceededPage {
     /// With `explain`: what was left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Vec<Dropped>")]
-    dropped: Option<Vec<Dropped>>,
+    dropped: Option<&'a [Dropped]>,
 }
 
 /// A page that gave an error.
@@ -96,29 +81,30 @@ pub struct FailedPage {
     code: Code,
 }
 
-impl CrawledPage {
-    pub(super) fn succeeded(visited: &Visited, page: Page, file_path: Option<String>) -> Self {
-        Self::Succeeded(SucceededPage {
-            url: visited.url.to_string(),
-            depth: visited.depth,
-            links_discovered: visited.links_discovered,
+impl<'a> SucceededPage<'a> {
+    pub(super) fn new(
+        observation: &'a Observation,
+        file_path: Option<String>,
+        has_markdown: bool,
+    ) -> Self {
+        let (page, content) =
+            observation.page().zip(observation.content.as_ref()).expect("it is accepted");
+        Self {
+            url: page.url.as_str(),
+            depth: observation.depth,
+            links_discovered: page.link_count as usize,
             success: true,
-            title: page.title,
-            markdown: page.markdown,
+            title: &content.details.title,
+            markdown: if has_markdown { &content.markdown } else { "" },
             file_path,
-            dropped: page.dropped,
-        })
+            dropped: content.details.dropped.as_deref(),
+        }
     }
+}
 
-    pub(super) fn failed(url: Url, depth: u32, Error { code, message, .. }: Error) -> Self {
-        let url = url.into();
-        Self::Failed(FailedPage {
-            url,
-            depth,
-            links_discovered: 0,
-            success: false,
-            error: message,
-            code,
-        })
+impl From<PageFailure> for FailedPage {
+    fn from(PageFailure { address, depth, error, .. }: PageFailure) -> Self {
+        let (url, code) = (address.into(), error.code);
+        Self { url, depth, links_discovered: 0, success: false, error: error.message, code }
     }
 }

@@ -1,22 +1,21 @@
 //! A site as a tree of Markdown files, or as a stream of pages.
 
 mod events;
-mod gitignore;
-mod media;
-mod tree;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 pub use self::events::{CrawledPage, SiteEvent};
-use self::tree::Tree;
+use self::events::{FailedPage, SucceededPage};
 use crate::{
     base::{Code, Job, Result, blocking, options::invalid},
-    crawl::{Crawl, CrawlOptions, Outcome, Plan},
+    corpus::{Decision, SiteUpdate},
+    crawl::{CrawlOptions, Plan},
     fetch::{Access, Network},
+    output::{Tree, TreeOptions},
     url::Address,
 };
 
@@ -29,7 +28,7 @@ pub struct SiteOptions {
     pub output: Option<String>,
     /// Remove this host's folder first, once the start page has answered.
     pub clean: bool,
-    /// Fetch every page again, in place of resuming or asking what has changed.
+    /// Download every page, accept even what looks like an outage, and drop what nothing links to.
     pub fresh: bool,
     /// Save images beside the pages, and point the Markdown at them.
     pub download_media: bool,
@@ -50,80 +49,77 @@ pub struct SiteOptions {
 pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Job) -> Result<()> {
     let start = Address::parse(address)?;
     let network = Network::new(&options.crawl.read.fetch, options.crawl.delay, access)?;
-    let mut plan = Plan { dry_run: options.dry_run, ..Plan::new(start, &options.crawl, &network)? };
-    let detail = Detail { markdown: options.markdown, skips: options.verbose };
+    let plan = Plan {
+        dry_run: options.dry_run,
+        is_fresh: options.fresh || options.clean,
+        ..Plan::new(start, &options.crawl, &network)?
+    };
     let needs_output = |option| invalid(option, "it needs an output folder");
-    let (plan, tree) = match options.output.clone().filter(|_| !options.dry_run) {
+    let (mut update, tree) = match options.output.clone().filter(|_| !options.dry_run) {
         Some(output) if output.is_empty() => return Err(invalid("output", "expected a folder")),
         Some(output) => {
+            let SiteOptions { clean, download_media, llms_txt, crawl, .. } = options.clone();
             blocking(move || {
-                Tree::open(output.into(), &mut plan, options)
-                    .map(|tree| (plan, Some(Arc::new(tree))))
+                let options = TreeOptions { clean, download_media, llms_txt };
+                let (tree, site) = Tree::open(Path::new(&output), &plan, options)?;
+                Ok((SiteUpdate::start(plan, &crawl, Some(site))?, Some(Arc::new(tree))))
             })
             .await?
         }
-        None if options.dry_run => (plan, None),
-        None if options.download_media => return Err(needs_output("downloadMedia")),
-        None if options.llms_txt => return Err(needs_output("llmsTxt")),
-        None => (plan, None),
+        None if options.download_media && !options.dry_run => {
+            return Err(needs_output("downloadMedia"));
+        }
+        None if options.llms_txt && !options.dry_run => return Err(needs_output("llmsTxt")),
+        None => (SiteUpdate::start(plan, &options.crawl, None)?, None),
     };
-    let mut crawl = Crawl::start(plan);
-    let ending = relay(&mut crawl, tree.as_ref(), detail, job).await;
-    let mut summary = crawl.summary();
-    crawl.stop().await;
+    let mut failures = Vec::new();
+    let ending = relay(&mut update, tree.as_ref(), &options, &mut failures, job).await;
+    let mut summary = update.end().await;
     if ending.as_ref().is_err_and(|error| error.code != Code::Aborted) {
         return ending;
     }
     if let Some(tree) = tree {
-        let is_whole = ending.is_ok();
-        summary.notes.extend(blocking(move || tree.close(is_whole)).await?);
+        let errors = (!failures.is_empty()).then(|| serde_json::to_string_pretty(&failures));
+        let (errors, is_whole) =
+            (errors.map(|json| json.expect("pages serialise") + "\n"), ending.is_ok());
+        summary.notes.extend(blocking(move || tree.close(errors, is_whole)).await?);
     }
     job.emit(&SiteEvent::Summary(summary)).await;
     ending
 }
 
-/// What the events tell, besides each page's outcome.
-#[derive(Clone, Copy)]
-struct Detail {
-    markdown: bool,
-    skips: bool,
-}
-
 async fn relay(
-    crawl: &mut Crawl,
+    update: &mut SiteUpdate,
     tree: Option<&Arc<Tree>>,
-    detail: Detail,
+    options: &SiteOptions,
+    failures: &mut Vec<FailedPage>,
     job: &Job,
 ) -> Result<()> {
-    while let Some(outcome) = job.unless_stopped(crawl.next()).await? {
-        let event = match (outcome, tree) {
-            (Outcome::Page(page), Some(tree)) => tree.save(*page, job).await?.into(),
-            (Outcome::Page(mut page), None) => {
-                let content = page.content.take().expect("there is no memory to reuse");
-                CrawledPage::succeeded(&page, content.page, None).into()
-            }
-            (Outcome::Failed { url, depth, error }, _) => {
-                let failure = CrawledPage::failed(url, depth, error);
-                tree.inspect(|tree| tree.note_failure(&failure));
-                failure.into()
-            }
-            (Outcome::Skipped { url, reason }, _) if detail.skips => {
-                SiteEvent::Skipped { url, reason }
-            }
-            (Outcome::Found { url, depth }, _) => SiteEvent::Found { url: url.into(), depth },
-            (Outcome::Started { url, .. }, Some(tree)) => {
-                let tree = tree.clone();
-                blocking(move || tree.begin(&url)).await?;
-                continue;
-            }
-            (Outcome::Gone(url), Some(tree)) => {
-                let tree = tree.clone();
-                blocking(move || tree.discard(&url)).await?;
-                continue;
-            }
-            _ => continue,
+    while let Some(decisions) = job.unless_stopped(update.next()).await? {
+        let saved = match tree {
+            Some(tree) => tree.apply(decisions, job).await?,
+            None => decisions.into_iter().map(|decision| (decision, None)).collect(),
         };
-        job.emit(&if detail.markdown { event } else { event.without_markdown() }).await;
+        for (decision, path) in saved {
+            let event = match decision {
+                Decision::Accept { observation, .. } => {
+                    let page = SucceededPage::new(&observation, path, options.markdown);
+                    job.emit(&SiteEvent::Page(CrawledPage::Succeeded(page))).await;
+                    continue;
+                }
+                Decision::Fail(failure) => {
+                    let page = FailedPage::from(failure);
+                    failures.extend(tree.map(|_| page.clone()));
+                    SiteEvent::Page(CrawledPage::Failed(page))
+                }
+                Decision::Found { url, depth } => SiteEvent::Found { url: url.into(), depth },
+                other => match other.skip().filter(|_| options.verbose) {
+                    Some((url, reason)) => SiteEvent::Skipped { url: url.into(), reason },
+                    None => continue,
+                },
+            };
+            job.emit(&event).await;
+        }
     }
     Ok(())
 }

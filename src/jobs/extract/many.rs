@@ -13,7 +13,7 @@ use super::{ExtractedPage, Input, PageOptions, Session, select_part};
 use crate::{
     base::{Code, Error, Job, Result},
     fetch::{Access, Delay},
-    url::{Address, site_host},
+    url::{Address, HostKey},
 };
 
 /// How far past an unfinished page the work may run. It bounds both memory and connections.
@@ -92,12 +92,10 @@ pub async fn extract_many(
 }
 
 /// An input's name for reports, without any login, and its host for the concurrency limit.
-fn identify(input: &Input) -> (String, Option<(String, Option<u16>)>) {
+fn identify(input: &Input) -> (String, Option<HostKey>) {
     match input {
         Input::Address(given) => match Address::parse(given) {
-            Ok(Address { url, .. }) => {
-                (url.to_string(), Some((site_host(&url).into(), url.port())))
-            }
+            Ok(Address { url, .. }) => (url.to_string(), Some(HostKey::of(&url))),
             Err(_) => (given.rsplit('@').next().unwrap_or_default().into(), None),
         },
         Input::Bytes { url, .. } => (url.clone().unwrap_or_default(), None),

@@ -1,6 +1,6 @@
 //! The options of `okf`.
 
-use schemars::{JsonSchema, Schema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
@@ -9,13 +9,13 @@ use crate::{crawl::CrawlOptions, llm::ModelOptions};
 /// The options of `okf`.
 #[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = without_page_extras)]
+#[schemars(transform = CrawlOptions::hide_page_extras)]
 pub struct OkfOptions {
     /// The bundle's folder.
     #[default("./bundle".into())]
     #[schemars(title = "folder")]
     pub output: String,
-    /// Fetch and write every page again. The model's cache is kept.
+    /// Download every page, accept even what looks like an outage, and drop what nothing links to.
     pub fresh: bool,
     /// Name each concept's source in its frontmatter.
     #[default(true)]
@@ -31,11 +31,4 @@ pub struct OkfOptions {
     pub crawl: CrawlOptions,
     #[serde(flatten)]
     pub model: ModelOptions,
-}
-
-/// A concept has frontmatter of its own, and no place for an explanation.
-fn without_page_extras(schema: &mut Schema) {
-    if let Some(properties) = schema.get_mut("properties").and_then(|all| all.as_object_mut()) {
-        properties.retain(|name, _| name != "frontmatter" && name != "explain");
-    }
 }

@@ -17,25 +17,25 @@ use crate::{
     url::Address,
 };
 
-const MAX_ID: usize = 200;
+const MAX_ID_CHARS: usize = 200;
 /// The largest whole number that JavaScript keeps exact.
-const LAST_REVISION: u64 = (1 << 53) - 1;
-const SLOWEST_RATE: f64 = 0.001;
+const MAX_REVISION: u64 = (1 << 53) - 1;
+const MIN_RATE: f64 = 0.001;
 
 /// What to track.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(expecting = "an object with manifest_id, revision and sources")]
 pub struct Manifest {
     /// Runs with the same id share one history.
-    #[schemars(length(min = 1, max = MAX_ID))]
+    #[schemars(length(min = 1, max = MAX_ID_CHARS))]
     pub manifest_id: String,
     /// A revision lower than one that the store has seen is refused.
     #[serde(deserialize_with = "revision")]
-    #[schemars(range(min = 1, max = LAST_REVISION))]
+    #[schemars(range(min = 1, max = MAX_REVISION))]
     pub revision: u64,
     /// Where the pages are.
     #[schemars(length(min = 1))]
-    pub sources: Vec<Source>,
+    pub sources: Vec<ManifestSource>,
     #[serde(flatten, skip_serializing)]
     #[schemars(skip)]
     unused: BTreeMap<String, IgnoredAny>,
@@ -44,15 +44,14 @@ pub struct Manifest {
 /// A set of pages that are read in one way.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(expecting = "an object that describes a source")]
-#[schemars(rename = "ManifestSource")]
-pub struct Source {
+pub struct ManifestSource {
     /// Unique within the manifest.
-    #[schemars(length(min = 1, max = MAX_ID))]
+    #[schemars(length(min = 1, max = MAX_ID_CHARS))]
     pub source_id: String,
     /// The first page.
-    pub seed_url: Listed,
+    pub seed_url: ListedUrl,
     /// More pages. With `follow`, also the folders that links may lead into.
-    pub allowed_prefixes: Vec<Listed>,
+    pub allowed_prefixes: Vec<ListedUrl>,
     /// How a page becomes text.
     pub extractor: Format,
     /// Tier 0 is fetched first.
@@ -61,7 +60,7 @@ pub struct Source {
     pub priority_tier: u8,
     /// The most requests a second. The lowest among a host's sources holds for the host.
     #[serde(default, deserialize_with = "rate", skip_serializing_if = "Option::is_none")]
-    #[schemars(range(min = SLOWEST_RATE))]
+    #[schemars(range(min = MIN_RATE))]
     pub rate_limit_rps: Option<f64>,
     /// Also crawl beneath the prefixes, or beneath the seed if there are none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -83,7 +82,7 @@ pub enum Format {
 /// An address in a manifest, which is shown again as it was typed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Listed {
+pub struct ListedUrl {
     typed: String,
     pub url: Url,
 }
@@ -132,11 +131,11 @@ impl Manifest {
     }
 
     pub fn only_origin(&self) -> Option<Origin> {
-        let mut origins = self.sources.iter().flat_map(Source::listed).map(Url::origin);
+        let mut origins = self.sources.iter().flat_map(ManifestSource::listed).map(Url::origin);
         origins.next().filter(|first| origins.all(|origin| origin == *first))
     }
 
-    /// Names the fields that cyte does not know, since one of them may be a slip of the pen.
+    /// Names the fields that cyte does not know, since one of them may be a typo.
     pub fn unused_note(&self) -> Option<String> {
         let of_sources = self.sources.iter().flat_map(|source| source.unused.keys());
         let mut names: Vec<_> = self.unused.keys().chain(of_sources).map(String::as_str).collect();
@@ -148,7 +147,7 @@ impl Manifest {
     }
 }
 
-impl Source {
+impl ManifestSource {
     /// The seed, then the prefixes.
     pub fn listed(&self) -> impl Iterator<Item = &Url> {
         [&self.seed_url].into_iter().chain(&self.allowed_prefixes).map(|listed| &listed.url)
@@ -159,8 +158,10 @@ impl Source {
     }
 
     /// What links may lead beneath.
-    pub fn prefixes(&self) -> impl Iterator<Item = &Url> {
-        self.listed().skip(usize::from(!self.allowed_prefixes.is_empty()))
+    pub fn followed(&self) -> impl Iterator<Item = &Url> {
+        self.listed()
+            .skip(usize::from(!self.allowed_prefixes.is_empty()))
+            .take_while(|_| self.follows())
     }
 }
 
@@ -169,8 +170,8 @@ fn invalid(field: impl Display, problem: impl Display) -> Error {
 }
 
 fn check_id(field: &str, id: &str) -> Result<()> {
-    if id.trim().is_empty() || id.chars().count() > MAX_ID || id.contains(char::is_control) {
-        return Err(invalid(field, format!("expected one line of 1 to {MAX_ID} characters")));
+    if id.trim().is_empty() || id.chars().count() > MAX_ID_CHARS || id.contains(char::is_control) {
+        return Err(invalid(field, format!("expected one line of 1 to {MAX_ID_CHARS} characters")));
     }
     // An id that only looks like an earlier one would begin another history.
     if id != id.trim() || !is_nfc(id) {
@@ -180,7 +181,7 @@ fn check_id(field: &str, id: &str) -> Result<()> {
 }
 
 fn revision<'de, D: Deserializer<'de>>(json: D) -> Result<u64, D::Error> {
-    let is_good = |n: f64| n.fract() == 0.0 && (1.0..=LAST_REVISION as f64).contains(&n);
+    let is_good = |n: f64| n.fract() == 0.0 && (1.0..=MAX_REVISION as f64).contains(&n);
     number(Value::deserialize(json)?, is_good, "a whole number, 1 or more").map(|n| n as u64)
 }
 
@@ -190,8 +191,8 @@ fn tier<'de, D: Deserializer<'de>>(json: D) -> Result<u8, D::Error> {
 }
 
 fn rate<'de, D: Deserializer<'de>>(json: D) -> Result<Option<f64>, D::Error> {
-    let is_good = |n| (SLOWEST_RATE..f64::INFINITY).contains(&n);
-    let expected = format!("a number, {SLOWEST_RATE} or more (leave it out for no limit)");
+    let is_good = |n| (MIN_RATE..f64::INFINITY).contains(&n);
+    let expected = format!("a number, {MIN_RATE} or more (leave it out for no limit)");
     Option::deserialize(json)?.map(|value| number(value, is_good, &expected)).transpose()
 }
 
@@ -201,7 +202,7 @@ fn number<E: de::Error>(value: Value, is_good: fn(f64) -> bool, expected: &str) 
     number.filter(|&n| is_good(n)).ok_or_else(|| E::custom(format!("expected {expected}")))
 }
 
-impl TryFrom<String> for Listed {
+impl TryFrom<String> for ListedUrl {
     type Error = &'static str;
 
     fn try_from(typed: String) -> Result<Self, Self::Error> {
@@ -215,19 +216,19 @@ impl TryFrom<String> for Listed {
     }
 }
 
-impl From<Listed> for String {
-    fn from(listed: Listed) -> Self {
+impl From<ListedUrl> for String {
+    fn from(listed: ListedUrl) -> Self {
         listed.typed
     }
 }
 
-impl JsonSchema for Listed {
+impl JsonSchema for ListedUrl {
     fn inline_schema() -> bool {
         true
     }
 
     fn schema_name() -> Cow<'static, str> {
-        "Listed".into()
+        "ListedUrl".into()
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {

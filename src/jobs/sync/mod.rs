@@ -1,34 +1,40 @@
-//! Change tracking: runs over a manifest's sources, and exports of what changed.
+//! Change tracking: runs over a manifest's sources.
 //!
-//! A run splits its manifest into a unit of work for each host (`run::planning`). A worker, here or
-//! on a queue, does a unit and reports its findings (`work`). The run alone records them
-//! (`run::ledger`), decides what they mean for each record (`run::settlement`) and commits.
+//! A run splits its manifest into a unit of work for each host. A `Worker` crawls a unit, here or
+//! beyond a queue. The `Tracker` reconciles what they observe, and commits the records.
 
-pub mod export;
+mod convert;
+mod credentials;
+mod event;
+mod executor;
+mod json;
 mod manifest;
-mod naming;
 mod options;
-mod run;
+mod queue;
+mod results;
+mod rewriting;
+mod sources;
+mod tracker;
 mod unit;
-mod upkeep;
-mod work;
+mod worker;
 
 use std::{convert::Infallible, future::pending, sync::Arc};
 
 pub use self::{
+    event::SyncEvent,
     manifest::Manifest,
-    options::{StoreOptions, SyncOptions, WorkerOptions},
-    run::{Event, Relay, Tracker},
-    upkeep::{PruneOptions, RunsOptions, prune, runs},
-    work::{check_worker, work},
+    options::{SyncOptions, WorkerOptions},
+    queue::{Relay, work},
+    tracker::Tracker,
+    worker::check_worker,
 };
 use crate::{
     base::{Error, Job, Result, options::List},
-    corpus::history::{Problem, Run},
     fetch::Access,
+    output::feed::{Problem, Run},
 };
 
-/// One run of the user's own manifest. Emits `Event`s.
+/// One run of the user's own manifest. Emits `SyncEvent`s.
 pub async fn sync(
     manifest: Manifest,
     mut options: SyncOptions,
@@ -36,7 +42,7 @@ pub async fn sync(
     access: Access,
     job: &Job,
 ) -> Result<Run> {
-    let trusted = &mut options.requests.credentials_for;
+    let trusted = &mut options.credentials.credentials_for;
     // With one origin there is no doubt whom the credentials are for.
     if let (Some(origin), []) = (manifest.only_origin(), trusted.items()) {
         *trusted = List::One(origin.ascii_serialization());

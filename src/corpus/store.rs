@@ -1,0 +1,359 @@
+//! The accepted pages and the staged observations, in SQLite, with each text once.
+
+use std::sync::{
+    Arc, Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior::Immediate};
+use sha2::{Digest, Sha256};
+use url::Url;
+
+use crate::{
+    base::{Code, Error, Result, database::from_json, to_json},
+    crawl::{Answer, Capture, Content, Details, Observation, RequestCause, Settings, StoredPage},
+};
+
+type Write = Box<dyn FnOnce(&Connection) -> rusqlite::Result<()> + Send>;
+
+/// One collection of a database. Writes are queued, and `flush` commits them in order.
+pub struct PageStore {
+    collection: Arc<str>,
+    /// Runs with one name resume each other.
+    run: Arc<str>,
+    writer: Mutex<Connection>,
+    /// Apart from the writer, so that a read never waits for a commit.
+    reader: Mutex<Connection>,
+    /// With roughly their size.
+    queued: Mutex<(Vec<Write>, usize)>,
+    may_have_garbage: AtomicBool,
+}
+
+/// An accepted page, with the hashes of its texts.
+pub struct PageRow {
+    pub url: String,
+    pub source: String,
+    pub settings: Settings,
+    pub details: Details,
+    pub markdown: String,
+    pub anchors: String,
+}
+
+impl PageStore {
+    pub fn open(
+        connect: impl Fn() -> Result<Connection>,
+        collection: &str,
+        run: &str,
+    ) -> Result<Self> {
+        let (writer, reader) = (connect()?.into(), connect()?.into());
+        let (queued, may_have_garbage) = Default::default();
+        Ok(Self {
+            collection: collection.into(),
+            run: run.into(),
+            writer,
+            reader,
+            queued,
+            may_have_garbage,
+        })
+    }
+
+    /// Queues a write of about `bytes`. Views use it for their own tables.
+    pub fn write(
+        &self,
+        bytes: usize,
+        write: impl FnOnce(&Connection) -> rusqlite::Result<()> + Send + 'static,
+    ) {
+        let mut queued = lock(&self.queued);
+        queued.0.push(Box::new(write));
+        queued.1 += bytes;
+    }
+
+    pub fn execute(&self, sql: &'static str, values: impl Params + Send + 'static) {
+        self.write(256, move |database| database.prepare_cached(sql)?.execute(values).map(drop));
+    }
+
+    pub fn queued_bytes(&self) -> usize {
+        lock(&self.queued).1
+    }
+
+    /// Whoever waits here for another's commit finds their own writes done by it too.
+    pub fn flush(&self) -> Result<()> {
+        let mut writer = lock(&self.writer);
+        let (writes, _) = std::mem::take(&mut *lock(&self.queued));
+        if !writes.is_empty() {
+            let transaction = writer.transaction_with_behavior(Immediate)?;
+            writes.into_iter().try_for_each(|write| write(&transaction))?;
+            transaction.commit()?;
+        }
+        Ok(())
+    }
+
+    /// Reads what has been flushed.
+    pub fn each_row(
+        &self,
+        sql: &str,
+        values: impl Params,
+        mut visit: impl FnMut(&Row) -> rusqlite::Result<()>,
+    ) -> Result<()> {
+        let reader = lock(&self.reader);
+        let mut statement = reader.prepare_cached(sql)?;
+        statement.query_map(values, |row| visit(row))?.try_for_each(|visited| Ok(visited?))
+    }
+
+    pub fn row<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(lock(&self.reader).prepare_cached(sql)?.query_row(values, read).optional()?)
+    }
+
+    /// The accepted pages. `source_of` gets each with the name of its source, and gives its number.
+    pub fn pages(
+        &self,
+        source_of: impl Fn(&StoredPage, &str) -> Option<usize>,
+    ) -> Result<Vec<StoredPage>> {
+        const ALL: &str =
+            "SELECT source, via, depth, settings, capture FROM pages WHERE +collection = ?";
+        let mut pages = Vec::new();
+        self.each_row(ALL, [&self.collection], |row| {
+            let (via, depth) = (row.get(1)?, row.get(2)?);
+            let (settings, capture) = (from_json(row, 3)?, from_json(row, 4)?);
+            let mut page = StoredPage { source: None, via, depth, settings, capture };
+            page.source = source_of(&page, row.get_ref(0)?.as_str()?);
+            pages.push(page);
+            Ok(())
+        })?;
+        pages.shrink_to_fit();
+        Ok(pages)
+    }
+
+    /// Visits the accepted pages, oldest first.
+    pub fn each_page(&self, mut visit: impl FnMut(PageRow)) -> Result<()> {
+        const ALL: &str = "SELECT url, source, settings, details, markdown, anchors FROM pages
+                           WHERE +collection = ? ORDER BY rowid";
+        self.each_row(ALL, [&self.collection], |row| {
+            let (url, source, markdown, anchors) =
+                (row.get(0)?, row.get(1)?, row.get(4)?, row.get(5)?);
+            let (settings, details) = (from_json(row, 2)?, from_json(row, 3)?);
+            visit(PageRow { url, source, settings, details, markdown, anchors });
+            Ok(())
+        })
+    }
+
+    /// An accepted page's content, less its links.
+    pub fn content(&self, url: &str) -> Result<Option<Content>> {
+        self.content_in("pages WHERE (collection, url)", [&self.collection, url])
+    }
+
+    pub(super) fn staged_content(&self, observation: &Observation) -> Result<Option<Content>> {
+        self.content_in("staged WHERE (run, key)", [&*self.run, &staged_key(observation)])
+    }
+
+    /// As `content`, for a page that must be there.
+    pub fn expect_content(&self, url: &Url) -> Result<Content> {
+        self.content(url.as_str())?.ok_or_else(|| lost(url))
+    }
+
+    fn content_in(&self, table: &str, key: [&str; 2]) -> Result<Option<Content>> {
+        let find = format!(
+            "SELECT details, (SELECT body FROM texts WHERE hash = markdown),
+                    (SELECT body FROM texts WHERE hash = anchors)
+             FROM {table} = (?, ?) AND details IS NOT NULL"
+        );
+        self.row(&find, key, |row| {
+            let (details, markdown, anchors) =
+                (from_json(row, 0)?, row.get(1)?, from_json(row, 2)?);
+            Ok(Content { details, markdown, anchors, links: String::new() })
+        })
+    }
+
+    /// The links of an accepted page, one a line.
+    pub fn links(&self, url: &Url) -> Result<Option<String>> {
+        const FIND: &str =
+            "SELECT body FROM pages JOIN texts ON hash = links WHERE (collection, url) = (?, ?)";
+        self.row(FIND, [&self.collection, url.as_str()], |row| row.get(0))
+    }
+
+    pub(super) fn staged_links(&self, key: &str) -> Result<Option<String>> {
+        const FIND: &str =
+            "SELECT body FROM staged JOIN texts ON hash = links WHERE (run, key) = (?, ?)";
+        self.row(FIND, [&self.run, key], |row| row.get(0))
+    }
+
+    /// The observations of the run that this one resumes. After a day they are too old to stand
+    /// unchecked, and with `is_fresh` none does.
+    pub(super) fn unfinished_run(&self, is_fresh: bool) -> Result<Vec<Observation>> {
+        const EXPIRE: &str =
+            "DELETE FROM staged WHERE run = ?1 AND (?2 OR at < unixepoch() - 86400)";
+        const ALL: &str =
+            "SELECT observation FROM staged WHERE run = ? AND observation IS NOT NULL";
+        self.execute(EXPIRE, (self.run.clone(), is_fresh));
+        self.flush()?;
+        let mut observations = Vec::new();
+        self.each_row(ALL, [&self.run], |row| from_json(row, 0).map(|it| observations.push(it)))?;
+        Ok(observations)
+    }
+
+    /// Whether a run has begun and not ended.
+    pub fn has_unfinished_run(&self) -> Result<bool> {
+        const FIND: &str = "SELECT 1 FROM staged WHERE run = ? AND observation IS NOT NULL";
+        Ok(self.row(FIND, [&self.run], |_| Ok(()))?.is_some())
+    }
+
+    pub(super) fn stage(&self, observation: &Observation) {
+        self.stage_as(
+            staged_key(observation),
+            Some(to_json(observation)),
+            observation.content.clone(),
+        );
+    }
+
+    /// Keeps `content` until the run ends.
+    pub(super) fn stage_as(
+        &self,
+        key: String,
+        observation: Option<String>,
+        content: Option<Arc<Content>>,
+    ) {
+        const STAGE: &str = "REPLACE INTO staged VALUES (?, ?, unixepoch(), ?, ?, ?, ?, ?)";
+        let run = self.run.clone();
+        let Some(content) = content else {
+            const NONE: Option<&str> = None;
+            return self.execute(STAGE, (run, key, observation, NONE, NONE, NONE, NONE));
+        };
+        let (details, anchors) = (to_json(&content.details), to_json(&content.anchors));
+        let hashes = [&content.markdown, &anchors, &content.links].map(|text| text_hash(text));
+        self.write(
+            content.markdown.len() + anchors.len() + content.links.len() + 512,
+            move |database| {
+                let mut keep =
+                    database.prepare_cached("INSERT OR IGNORE INTO texts VALUES (?, ?)")?;
+                for text in hashes.iter().zip([&content.markdown, &anchors, &content.links]) {
+                    keep.execute(text)?;
+                }
+                let [markdown, anchors, links] = &hashes;
+                let row = (run, key, observation, details, markdown, anchors, links);
+                database.prepare_cached(STAGE)?.execute(row).map(drop)
+            },
+        );
+    }
+
+    /// Keeps a text of a view's own until the run ends, and returns its hash.
+    pub fn hold_text(&self, markdown: String) -> Result<String> {
+        let hash = text_hash(&markdown);
+        self.stage_as(hash.clone(), None, Some(Content { markdown, ..Content::default() }.into()));
+        self.flush().map(|()| hash)
+    }
+
+    pub fn text(&self, hash: &str) -> Result<String> {
+        read_text(&lock(&self.reader), hash)
+    }
+
+    /// Makes a staged page the stored one. Where the staged row has no texts, as after a 304, or
+    /// with `keeps_text`, the stored ones stay.
+    pub(super) fn accept(&self, observation: &Observation, source: Arc<str>, keeps_text: bool) {
+        const ACCEPT: &str = "
+            INSERT INTO pages SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, details, markdown, anchors, links
+            FROM staged WHERE (run, key) = (?8, ?9) AND details IS NOT NULL
+            ON CONFLICT DO UPDATE SET
+              via = iif(?11, via, ?3), source = ?4, depth = ?5, settings = ?6, capture = ?7,
+              details = excluded.details, links = excluded.links,
+              markdown = iif(?10, markdown, excluded.markdown), anchors = iif(?10, anchors, excluded.anchors)";
+        const CONFIRM: &str = "
+            UPDATE pages SET via = iif(?6, via, ?3), source = ?4, depth = ?5
+            WHERE (collection, url) = (?1, ?2) AND (via, source, depth) IS NOT (?3, ?4, ?5)";
+        let page = observation.page().expect("only a page is accepted");
+        let (collection, url, depth) =
+            (self.collection.clone(), page.url.to_string(), observation.depth);
+        let via = (observation.address != page.url).then(|| observation.address.to_string());
+        let keeps_via = observation.cause == RequestCause::Revisit;
+        let (settings, capture) = (to_json(&observation.settings), to_json(page));
+        let (run, key) = (self.run.clone(), staged_key(observation));
+        self.write(512, move |database| {
+            let row = (
+                &collection,
+                &url,
+                &via,
+                &source,
+                depth,
+                settings,
+                capture,
+                run,
+                key,
+                keeps_text,
+                keeps_via,
+            );
+            if database.prepare_cached(ACCEPT)?.execute(row)? == 0 {
+                database
+                    .prepare_cached(CONFIRM)?
+                    .execute((collection, url, via, source, depth, keeps_via))?;
+            }
+            Ok(())
+        });
+    }
+
+    /// Stores a page that is known only by its file. It is downloaded in full when next asked for.
+    pub fn restore(&self, capture: Capture, source: &str, mut content: Content) {
+        content.details.is_from_file = true;
+        let (url, cause) = (capture.url.clone(), RequestCause::Revisit);
+        let answer = Answer::Page(capture.into());
+        let observation =
+            Observation { depth: 1, ..Observation::unsent(usize::MAX, url, cause, answer) };
+        self.stage_as(staged_key(&observation), None, Some(content.into()));
+        self.accept(&observation, source.into(), false);
+        self.note_garbage();
+    }
+
+    pub fn remove(&self, url: &Url) {
+        const REMOVE: &str = "DELETE FROM pages WHERE (collection, url) = (?, ?)";
+        self.execute(REMOVE, (self.collection.clone(), url.to_string()));
+        self.note_garbage();
+    }
+
+    pub(super) fn note_garbage(&self) {
+        self.may_have_garbage.store(true, Relaxed);
+    }
+
+    /// Call once the views are written. The next run then asks again, in place of resuming.
+    pub fn end_run(&self) -> Result<()> {
+        self.execute("DELETE FROM staged WHERE run = ?", (self.run.clone(),));
+        if self.may_have_garbage.swap(false, Relaxed) {
+            self.write(0, sweep);
+        }
+        self.flush()
+    }
+}
+
+pub fn read_text(database: &Connection, hash: &str) -> Result<String> {
+    let mut find = database.prepare_cached("SELECT body FROM texts WHERE hash = ?")?;
+    Ok(find.query_row([hash], |row| row.get(0))?)
+}
+
+/// Deletes the texts that nothing refers to. Each database has its own view of those in use.
+pub fn sweep(database: &Connection) -> rusqlite::Result<()> {
+    // A page that a site has withdrawn should not stay readable in the file's free space.
+    database.execute_batch(
+        "PRAGMA secure_delete = ON;
+         DELETE FROM texts WHERE hash NOT IN (SELECT hash FROM texts_in_use WHERE hash IS NOT NULL);
+         PRAGMA secure_delete = OFF",
+    )
+}
+
+pub(super) fn staged_key(Observation { source, address, .. }: &Observation) -> String {
+    format!("{source} {address}")
+}
+
+pub(super) fn lost(url: &Url) -> Error {
+    Error::new(Code::Io, format!("The store has lost {url}. Try --fresh."))
+}
+
+fn text_hash(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
+
+/// A panic rolls its transaction back, so what the lock guards stays good.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,49 @@
+//! The one digest of all, besides the site, that decides what a page's text is.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{base::to_json, convert::EXTRACTOR_VERSION, fetch::ReadOptions};
+
+/// A stored page is reused only under the same settings. The default is for unknown ones.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// What the user asked to keep of a page.
+    options: u32,
+    extractor: u32,
+    /// Who asks, and for what.
+    request: u32,
+}
+
+impl Settings {
+    /// `format` names the converter, and `links` says which of a page's links it gives.
+    pub fn new(
+        ReadOptions { extract, render, fetch }: &ReadOptions,
+        login: Option<&str>,
+        format: impl Serialize,
+        links: impl Serialize,
+    ) -> Self {
+        let credentials = (&fetch.header, &fetch.cookie, login);
+        Self {
+            options: digest((format, extract, render.render, &render.wait_for)),
+            extractor: EXTRACTOR_VERSION,
+            request: digest((credentials, &fetch.user_agent, fetch.max_bytes, links)),
+        }
+    }
+
+    /// Whether the user has changed what is kept of a page since `earlier`.
+    pub fn has_new_options(self, earlier: Self) -> bool {
+        earlier != Self::default() && earlier.options != self.options
+    }
+
+    /// Differs if the same response could give another text.
+    pub fn conversion(self) -> String {
+        format!("{:08x}-{}", self.options, self.extractor)
+    }
+}
+
+/// Enough bits to notice a change, and too few to confirm a guess at a credential.
+fn digest(value: impl Serialize) -> u32 {
+    (xxh3_64(to_json(&value).as_bytes()) >> 32) as u32
+}

@@ -1,0 +1,15 @@
+//! The stored pages as records with a history: each run's snapshot, and the changes between two.
+
+mod export;
+mod history;
+mod naming;
+mod runs;
+mod snapshot;
+
+pub use self::{
+    export::{ChunkChange, DiffOptions, ExportFormat, ExportOptions, Pieces, Record, diff, export},
+    history::{History, NumberedRun, OpenRun, Problem, Pruned, Run, RunFailure},
+    naming::canonical,
+    runs::{DEFAULT_STORE, PruneOptions, RunsOptions, StoreOptions, prune, runs},
+    snapshot::{Draft, RecordSource, Snapshot, Writing},
+};

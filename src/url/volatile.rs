@@ -1,0 +1,183 @@
+//! The parts of an address that differ from one request or build to the next, while it leads to
+//! the same thing.
+
+use std::borrow::Cow;
+
+use url::Url;
+
+const TRACKING: &str = "_ga _gl _hsenc _hsmi dclid fbclid gad_source gbraid gclid gclsrc igshid \
+    li_fat_id mc_cid mc_eid mkt_tok msclkid srsltid ttclid twclid wbraid yclid";
+/// These also name ordinary ids, so they count only with a value as long as a session's.
+const SESSIONS: &str = "sid session session_id sessionid sessid jsessionid phpsessid aspsessionid \
+    oscsid zenid cfid cftoken _wpnonce nonce csrf csrf_token csrftoken _csrf _token";
+const MIN_SESSION_CHARS: usize = 10;
+/// S3, Google Cloud Storage, CloudFront, Azure, Akamai, GitHub, Discord and Meta sign with these.
+const SIGNATURES: &str = "x-amz-signature x-goog-signature signature sig hmac token access_token \
+    jwt __token__ hdnts auth_key verify hm oh md5";
+/// What comes with a signature: its key, its scope and when it expires.
+const SIGNATURE_TERMS: &str = "expires expiry expiration expirationtimestamp exp e ex is oe t ts \
+    timestamp policy key-pair-id keyname awsaccesskeyid googleaccessid ossaccesskeyid se st sp spr \
+    sr sv skoid sktid skt ske sks skv";
+const SIGNATURE_PREFIXES: [&str; 3] = ["x-amz-", "x-goog-", "_nc_"];
+/// With these, a build makes browsers fetch an image again.
+const CACHE_BUSTERS: &str = "v ver version rev hash t ts timestamp cb _ dpl itok";
+
+/// Drops the query parameters that only say where a visitor came from. The rest keep their spelling.
+pub fn drop_tracking(url: &mut Url) {
+    drop_parameters(url, |name, _| is_tracking(name));
+}
+
+/// The address less its tracking parameters, session id and signature. It may not answer without
+/// them: this is for comparing.
+pub fn without_volatile_parts(url: &Url) -> Cow<'_, Url> {
+    if url.query().is_none() && !url.path().contains([';', '(']) {
+        return Cow::Borrowed(url);
+    }
+    let mut stable = url.clone();
+    let is_signed =
+        url.query_pairs().any(|(name, _)| is_in(SIGNATURES, &name.to_ascii_lowercase()));
+    drop_parameters(&mut stable, |name, value| {
+        is_tracking(name) || is_session(name, value) || is_signed && is_part_of_signature(name)
+    });
+    stable.set_path(&without_session(url.path()));
+    Cow::Owned(stable)
+}
+
+/// What stays the same of a link's target for as long as its meaning does.
+pub fn stable_target(url: &Url, is_image: bool) -> String {
+    if let Some(email) = cloudflare_email(url) {
+        return format!("mailto:{email}");
+    }
+    let mut url = without_volatile_parts(url).into_owned();
+    if is_image {
+        drop_parameters(&mut url, |name, value| is_in(CACHE_BUSTERS, name) || value.is_empty());
+        if let Some((stem, ending)) = url.path().rsplit_once('.') {
+            url.set_path(&format!("{}.{ending}", without_fingerprint(stem).unwrap_or(stem)));
+        }
+    }
+    url.into()
+}
+
+/// `is_dropped` gets each name in lower case, and its value.
+fn drop_parameters(url: &mut Url, is_dropped: impl Fn(&str, &str) -> bool) {
+    let Some(query) = url.query() else { return };
+    let is_kept = |pair: &&str| {
+        let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
+        !is_dropped(&name.to_ascii_lowercase(), value)
+    };
+    let kept = query.split('&').filter(is_kept).collect::<Vec<_>>().join("&");
+    url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
+}
+
+fn is_in(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+fn is_tracking(name: &str) -> bool {
+    name.starts_with("utm_") || is_in(TRACKING, name)
+}
+
+fn is_session(name: &str, value: &str) -> bool {
+    let is_random =
+        value.len() >= MIN_SESSION_CHARS && value.contains(|c: char| c.is_ascii_digit());
+    is_in(SESSIONS, name) && (is_random || name.ends_with("sessid") || name.ends_with("sessionid"))
+}
+
+fn is_part_of_signature(name: &str) -> bool {
+    is_in(SIGNATURES, name)
+        || is_in(SIGNATURE_TERMS, name)
+        || SIGNATURE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Java writes `/a;jsessionid=…`, and ASP.NET `/(S(…))/a`.
+fn without_session(path: &str) -> String {
+    let segments =
+        path.split('/').filter(|name| !(name.starts_with("(S(") && name.ends_with("))")));
+    let is_kept = |part: &&str| {
+        !part.split_once('=').is_some_and(|(name, id)| is_session(&name.to_ascii_lowercase(), id))
+    };
+    let clean = |segment: &str| segment.split(';').filter(is_kept).collect::<Vec<_>>().join(";");
+    segments.map(clean).collect::<Vec<_>>().join("/")
+}
+
+/// Cloudflare hides an e-mail address as hex, under a one-byte key that it picks for each response.
+fn cloudflare_email(url: &Url) -> Option<String> {
+    let hidden = url.fragment().filter(|_| url.path().ends_with("/cdn-cgi/l/email-protection"))?;
+    let bytes = hex::decode(hidden).ok()?;
+    let (key, bytes) = bytes.split_first()?;
+    String::from_utf8(bytes.iter().map(|byte| byte ^ key).collect()).ok()
+}
+
+/// A build's hash is hex, or eight characters too jumbled for a word. A date or a number is neither.
+fn without_fingerprint(stem: &str) -> Option<&str> {
+    let is_hex = |hash: &str| {
+        hash.len() >= 8
+            && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && hash.bytes().any(|byte| byte.is_ascii_alphabetic())
+    };
+    if let Some((name, _)) = stem.rsplit_once(['.', '-', '_']).filter(|(_, hash)| is_hex(hash)) {
+        return Some(name);
+    }
+    let (name, hash) = stem.split_at_checked(stem.len().checked_sub(8)?)?;
+    let case = |byte: u8| (byte.is_ascii_uppercase(), byte.is_ascii_lowercase());
+    let changes = hash.as_bytes().windows(2).filter(|pair| case(pair[0]) != case(pair[1])).count();
+    let is_jumbled = changes >= 3
+        && hash.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+        && hash.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    name.strip_suffix(['-', '.']).filter(|_| is_jumbled)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(path: &str) -> Url {
+        Url::parse("https://a.test").unwrap().join(path).unwrap()
+    }
+
+    #[test]
+    fn drops_only_tracking_parameters() {
+        let mut url = url("/?utm_source=x&Page=2&q=a+b%20c&gclid=1");
+        drop_tracking(&mut url);
+        assert_eq!(url.as_str(), "https://a.test/?Page=2&q=a+b%20c");
+    }
+
+    #[test]
+    fn tells_what_a_request_changes_from_what_an_author_does() {
+        for (before, after, is_image, is_same) in [
+            ("/d.3f2a9c1b.png", "/d.77ab01de.png", true, true),
+            ("/d-BxK3_9aQ.png", "/d-Cq-7tZwE.png", true, true),
+            ("/d.png?v=1&w=2", "/d.png?v=2&w=2", true, true),
+            ("/d.png?1700000000", "/d.png?1700000050", true, true),
+            ("/d.png?Expires=1&Signature=a&w=9", "/d.png?Expires=2&Signature=b&w=9", true, true),
+            ("/a.pdf?se=2027-01-01&sig=a", "/a.pdf?se=2027-01-02&sig=b", false, true),
+            ("/a?sid=0a1b2c3d4e5f&p=1", "/a?sid=9f8e7d6c5b4a&p=1", false, true),
+            ("/a;jsessionid=A1?p=1", "/a?p=1", false, true),
+            ("/(S(k2j4h5))/a", "/(S(p9o8i7))/a", false, true),
+            (
+                "/cdn-cgi/l/email-protection#01604163",
+                "/cdn-cgi/l/email-protection#02634260",
+                false,
+                true,
+            ),
+            (
+                "/cdn-cgi/l/email-protection#01604163",
+                "/cdn-cgi/l/email-protection#01604162",
+                false,
+                false,
+            ),
+            ("/d.png?id=1", "/d.png?id=2", true, false),
+            ("/d.png?sig=a&w=1", "/d.png?sig=a&w=2", true, false),
+            ("/d-20240101.png", "/d-20250101.png", true, false),
+            ("/d-Chapter1.png", "/d-Chapter2.png", true, false),
+            ("/d.3f2a9c1b.png", "/e.3f2a9c1b.png", true, false),
+            ("/a?v=1", "/a?v=2", false, false),
+            ("/story?sid=12", "/story?sid=13", false, false),
+            ("/watch?t=10", "/watch?t=20", false, false),
+            ("/a#one", "/a#two", false, false),
+        ] {
+            let [before, after] = [before, after].map(|path| stable_target(&url(path), is_image));
+            assert_eq!(before == after, is_same, "{before} {after}");
+        }
+    }
+}
