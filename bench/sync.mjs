@@ -1,4 +1,4 @@
-// What a sync costs when nothing has changed, and the memory that a large export takes.
+// What a sync costs when nothing has changed, and the memory that a large sync and its export take.
 import fs from 'node:fs'
 import path from 'node:path'
 import { best, bin, measure, scratch } from './support/measure.mjs'
@@ -84,8 +84,8 @@ async function exportAll(sources) {
     Object.entries(measured).map(([command, { ms, megabytes }]) => ({
       '100,000 records': command,
       Time: duration(ms),
-      [`Peak memory (exports: target ${MAX_MEGABYTES} MB)`]: `${Math.round(megabytes)} MB`,
+      [`Peak memory (target ${MAX_MEGABYTES} MB)`]: `${Math.round(megabytes)} MB`,
     })),
   )
-  return commands.every((command) => measured[command].megabytes < MAX_MEGABYTES)
+  return Object.values(measured).every(({ megabytes }) => megabytes < MAX_MEGABYTES)
 }
