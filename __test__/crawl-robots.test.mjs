@@ -67,3 +67,30 @@ test('Crawl-delay holds across all workers, and the summary says so', async (t) 
   assert.ok(span(site.requests) > 5 * 200)
   assert.match(result.notes.join(), /Crawl-delay.* 0\.2 s/)
 })
+
+test('rules match whatever their percent-encoding', async (t) => {
+  const rules = [
+    '/Special:',
+    '/a%2cb',
+    '/{id}',
+    "/q?n='",
+    '/go?to=https://',
+    '/*next=%2F',
+    '/star%2A',
+    '/$5',
+    '/x/y',
+  ]
+  const robots = `User-agent: *\n${rules.map((rule) => `Disallow: ${rule}\n`).join('')}`
+  const shut = [
+    '/Special%3AA',
+    '/a,b',
+    '/%7Bid%7D',
+    '/q?n=%27',
+    '/go?to=https%3A%2F%2Fa',
+    '/in?next=/',
+    '/star*',
+    '/%245',
+  ]
+  const open = ['/starry', '/x%2Fy']
+  assert.deepEqual(await allowed(t, robots, [...shut, ...open]), open)
+})

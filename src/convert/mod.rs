@@ -82,6 +82,7 @@ impl Extractor {
         let mut extraction = match format {
             InputFormat::Html => self.read_html(&text, source)?,
             InputFormat::Text => {
+                let text = plain::with_absolute_links(text, source);
                 let page = plain::read(&text, &mut Resolver::new(source.url, None));
                 Extraction { page, ..Extraction::default() }
             }

@@ -1,18 +1,40 @@
-//! Markdown and plain text, which pass through. Only their title and links are read.
+//! Markdown and plain text, which pass through but for relative links.
+
+use std::borrow::Cow;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 use serde::Deserialize;
+use url::Url;
 
 use super::{
-    Page,
+    Page, Source,
     links::{LinkCollector, Resolver},
-    text::{one_line, printable},
+    text::{mentions, one_line, printable},
 };
+use crate::markdown::relink;
 
 #[derive(Default, Deserialize)]
 struct DeclaredMetadata {
     title: Option<String>,
     description: Option<String>,
+}
+
+/// Plain text is left alone unless its name says Markdown: in source code, `a[i](x)` is no link.
+pub fn with_absolute_links<'a>(text: Cow<'a, str>, source: Source) -> Cow<'a, str> {
+    let Some(url) = source.url else { return text };
+    let path = url.path().to_ascii_lowercase();
+    let is_named =
+        [".md", ".markdown", ".mdx", "/llms.txt", "/llms-full.txt"].map(|it| path.ends_with(it));
+    let is_declared = source.content_type.is_some_and(|it| mentions(it, &["markdown", "mdx"]));
+    if !is_declared && !is_named.contains(&true) {
+        return text;
+    }
+    let mut resolver = Resolver::new(Some(url), None);
+    let absolute = relink(&text, |target| {
+        let is_relative = Url::parse(&target.destination).is_err();
+        is_relative.then(|| resolver.absolute(&target.destination))?
+    });
+    absolute.into()
 }
 
 pub fn read(text: &str, resolver: &mut Resolver) -> Page {

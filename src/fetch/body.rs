@@ -1,8 +1,12 @@
 //! Downloading a body, within its limit and only if it is wanted.
 
-use reqwest::header::CONTENT_ENCODING;
+use reqwest::header::{CONTENT_ENCODING, CONTENT_LENGTH};
 
-use super::{Limit, Request, Response, failure::FetchFailure};
+use super::{
+    Limit, Request, Response,
+    encoding::{self, Coding},
+    failure::FetchFailure,
+};
 use crate::base::{Code, Error};
 
 /// Enough of an error page to detect a bot check, and to drain most redirects for keep-alive.
@@ -16,41 +20,61 @@ pub async fn read(
     let url = &request.url;
     let content_length = incoming.content_length().unwrap_or_default() as usize;
     let headers = std::mem::take(incoming.headers_mut());
-    let (status, body) = (incoming.status(), Vec::new());
+    let (status, body, codings) = (incoming.status(), Vec::new(), encoding::codings(&headers));
     let mut response = Response { url: url.clone(), status, headers, body };
     let limit = if status.is_success() {
-        check_readable(&response, request)?;
+        check_readable(&response, request, codings.is_some())?;
         request.limit.unwrap_or(Limit::Refuse(max_bytes))
     } else {
         ERROR_PAGE_LIMIT
     };
     let (Limit::Refuse(limit_bytes) | Limit::Cut(limit_bytes)) = limit;
-    let too_large = || {
+    let check_size = |bytes: usize| {
+        if matches!(limit, Limit::Cut(_)) || bytes <= limit_bytes {
+            return Ok(());
+        }
         let advice = if request.limit.is_none() { " A higher --max-bytes admits it." } else { "" };
-        Error::new(Code::TooLarge, format!("{url} is larger than {limit_bytes} bytes.{advice}"))
+        Err(Error::new(
+            Code::TooLarge,
+            format!("{url} is larger than {limit_bytes} bytes.{advice}"),
+        ))
     };
-    if matches!(limit, Limit::Refuse(_)) && content_length > limit_bytes {
-        return Err(too_large().into());
-    }
+    check_size(content_length)?;
     response.body.reserve(content_length.min(limit_bytes).min(32 << 20));
     while response.body.len() <= limit_bytes {
         match incoming.chunk().await {
             Ok(Some(chunk)) => response.body.extend_from_slice(&chunk),
             Err(cause) if status.is_success() => return Err(FetchFailure::of(url, &cause)),
             // An error page's body is optional: its status is what matters.
-            Ok(None) | Err(_) => return Ok(response),
+            Ok(None) | Err(_) => break,
         }
     }
-    match limit {
-        Limit::Refuse(_) => Err(too_large().into()),
-        Limit::Cut(_) => {
-            response.body.truncate(limit_bytes);
-            Ok(response)
+    for coding in codings.unwrap_or_default() {
+        check_size(response.body.len())?;
+        decode(&mut response, coding, limit_bytes)?;
+    }
+    check_size(response.body.len())?;
+    response.body.truncate(limit_bytes);
+    Ok(response)
+}
+
+/// Stops one byte past the limit, so that the caller can tell that it was passed.
+fn decode(response: &mut Response, coding: Coding, limit_bytes: usize) -> Result<(), Error> {
+    response.headers.remove(CONTENT_ENCODING);
+    response.headers.remove(CONTENT_LENGTH);
+    let coded = std::mem::take(&mut response.body);
+    let must_be_whole = response.status.is_success() && (1..=limit_bytes).contains(&coded.len());
+    match coding.decode(&coded, limit_bytes.saturating_add(1), &mut response.body) {
+        Err(cause) if must_be_whole => {
+            let url = &response.url;
+            let message = format!("Cannot fetch {url}: its compressed body is corrupt ({cause}).");
+            Err(Error::new(Code::BadResponse, message))
         }
+        _ => Ok(()),
     }
 }
 
-fn check_readable(response: &Response, request: &Request) -> Result<(), Error> {
+fn check_readable(response: &Response, request: &Request, is_decodable: bool) -> Result<(), Error> {
     let refuse = |code, what: String| Err(Error::new(code, format!("{} {what}.", request.url)));
     if let Some(kind) = response.content_type().filter(|kind| !(request.wants)(kind)) {
         return refuse(
@@ -58,10 +82,8 @@ fn check_readable(response: &Response, request: &Request) -> Result<(), Error> {
             format!("is {kind}, which is not a page. cyte reads HTML, Markdown and plain text"),
         );
     }
-    // reqwest removes this header from whatever it decodes. Some servers put a charset in it.
-    const COMPRESSIONS: [&str; 6] = ["br", "compress", "deflate", "gzip", "zip", "zstd"];
-    let coding = response.header(CONTENT_ENCODING).unwrap_or_default().to_ascii_lowercase();
-    if COMPRESSIONS.iter().any(|name| coding.contains(name)) {
+    if !is_decodable {
+        let coding = response.header(CONTENT_ENCODING).unwrap_or_default();
         return refuse(
             Code::BadResponse,
             format!("is compressed as \"{coding}\", which cyte did not ask for"),

@@ -17,6 +17,9 @@ use crate::base::{Code, Error, Result, options::invalid};
 
 /// The cache is cleared at this size, which only a process that rotates proxies reaches.
 const MAX_CLIENTS: usize = 64;
+/// hyper's own limits, 100 headers and 16 KB, refuse sites with many cookies or a long policy.
+const MAX_HEADERS: usize = 5000;
+const MAX_HEADER_BYTES: u32 = 300 << 10;
 
 static CLIENTS: LazyLock<Mutex<HashMap<ClientConfig, Client>>> = LazyLock::new(Mutex::default);
 
@@ -89,7 +92,11 @@ fn build(config: &ClientConfig) -> reqwest::Result<Client> {
         .redirect(redirect::Policy::none())
         .no_proxy()
         .http1_title_case_headers()
-        .http1_ignore_invalid_headers_in_responses(true);
+        .http1_ignore_invalid_headers_in_responses(true)
+        .http1_allow_obsolete_multiline_headers_in_responses(true)
+        .http1_allow_spaces_after_header_name_in_responses(true)
+        .http1_max_headers(MAX_HEADERS)
+        .http2_max_header_list_size(MAX_HEADER_BYTES);
     builder = match &config.ca_certs {
         Some(pem) => builder.tls_certs_merge(Certificate::from_pem_bundle(pem)?),
         None => builder.tls_certs_only([]),

@@ -75,10 +75,6 @@ impl FetchFailure {
                 let what = format!("no connection could be made ({root}). Check the address");
                 fail(Code::Network, FailureKind::Unreachable, &what)
             }
-            _ if cause.is_decode() && !is_transport(cause) => {
-                let what = format!("its compressed body is corrupt ({root})");
-                fail(Code::BadResponse, FailureKind::Permanent, &what)
-            }
             _ => {
                 let what = format!("the connection broke ({root}). Try again");
                 fail(Code::Network, FailureKind::Dropped, &what)
@@ -123,11 +119,6 @@ fn describe_certificate_error(fault: &CertificateError, root: &str) -> String {
         }
         _ => format!("{root}. If a private authority signed it, pass --ca-file"),
     }
-}
-
-/// reqwest reports every body error as a decoding error, even a broken connection.
-fn is_transport(cause: &reqwest::Error) -> bool {
-    find::<hyper::Error>(cause).is_some()
 }
 
 pub fn root_cause(error: &reqwest::Error) -> String {

@@ -7,13 +7,13 @@ use std::sync::{
 
 use reqwest::{
     cookie::CookieStore,
-    header::{self, HeaderMap},
+    header::{self, HeaderMap, HeaderValue},
 };
 use tokio::time::{Instant, sleep, timeout};
 use url::{Position, Url};
 
 use super::{
-    Network, Request, Response, body, credentials,
+    Network, Request, Response, body, credentials, encoding,
     failure::{FailureKind, FetchFailure},
     render::Assets,
     retry, ssrf,
@@ -210,6 +210,11 @@ impl Fetcher {
             let login = self.login().map(credentials::basic);
             headers.extend(login.map(|login| (header::AUTHORIZATION, login)));
             headers.extend(self.network.credentials.clone());
+        }
+        // A part of a compressed body cannot be decoded.
+        if !headers.contains_key(header::RANGE) {
+            let accepted = HeaderValue::from_static(encoding::ACCEPTED);
+            headers.entry(header::ACCEPT_ENCODING).or_insert(accepted);
         }
         credentials::merge_cookies(&mut headers, self.network.jar.cookies(url));
         let is_same = |other: &Url| other[..Position::AfterQuery] == url[..Position::AfterQuery];

@@ -6,6 +6,7 @@
 mod body;
 mod client;
 mod credentials;
+mod encoding;
 mod failure;
 mod fetcher;
 mod message;

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use percent_encoding::percent_decode_str;
 use texting_robots::Robot;
-use url::Url;
+use url::{Position, Url};
 
 use super::{Anywhere, Fetcher, Limit, Request};
 use crate::base::{Code, Error, Result, compute};
@@ -22,8 +22,10 @@ pub struct Robots {
 
 impl Robots {
     pub fn allows(&self, url: &Url) -> bool {
-        let address = &url[..url::Position::AfterQuery];
-        self.rules.as_ref().is_none_or(|rules| rules.allowed(&normalize_escapes(address)))
+        // In a rule these two are operators, so there they are spelled as escapes.
+        let path = url[Position::BeforePath..Position::AfterQuery].replace('*', "%2A");
+        let path = normalize_escapes(&path.replace('$', "%24"));
+        self.rules.as_ref().is_none_or(|rules| rules.allowed(&path))
     }
 
     fn parse(body: &[u8], url: &Url, agent: &str) -> Self {
@@ -100,7 +102,10 @@ fn clean_line(line: &str) -> Option<String> {
         "user-agent" => format!("user-agent: {}", product(value)),
         // The library reads this as `Allow: /`, which would beat `Disallow: /`.
         "disallow" if value.is_empty() => "allow:".into(),
-        "allow" | "disallow" => format!("{key}: {}", normalize_escapes(value)),
+        "allow" | "disallow" => {
+            let (path, anchor) = value.strip_suffix('$').map_or((value, ""), |path| (path, "$"));
+            format!("{key}: {}{anchor}", normalize_escapes(&path.replace('$', "%24")))
+        }
         _ => line.into(),
     };
     // A `$` rule becomes a regular expression, and one that is too large would fail the file.
@@ -112,20 +117,26 @@ fn product(agent: &str) -> &str {
     agent.split(['/', ' ']).next().unwrap_or_default()
 }
 
-/// Normalises percent-encoding: unreserved characters are decoded, and other escapes upper-cased.
+/// Gives a rule or a path one spelling. An escape is decoded, unless its character would then be a
+/// delimiter or an operator. A slash in a query divides nothing.
 fn normalize_escapes(text: &str) -> String {
     let mut parts = text.split('%');
     let mut folded = parts.next().unwrap_or_default().to_owned();
+    // A rule such as `/*next=` reaches into the query with no `?` of its own.
+    let begins_query = |text: &str| text.contains(['?', '=']);
+    let mut is_in_query = begins_query(&folded);
     for part in parts {
         let (digits, rest) = part.split_at_checked(2).unwrap_or(("", part));
         let escape = format!("%{}", digits.to_ascii_uppercase());
+        let kept: &[u8] = if is_in_query { b"&=#%*$" } else { b"/?=#%*$" };
         match percent_decode_str(&escape).next() {
-            Some(byte) if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
-                folded.push(byte.into());
+            Some(byte) if byte.is_ascii_graphic() && !kept.contains(&byte) => {
+                folded.push(byte.into())
             }
             _ => folded.push_str(&escape),
         }
         folded.push_str(rest);
+        is_in_query |= begins_query(rest);
     }
     folded
 }
