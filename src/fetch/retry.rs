@@ -7,8 +7,9 @@ use reqwest::{
     header::{DATE, HeaderMap, RETRY_AFTER},
 };
 
+/// 529 is "overloaded" at Anthropic and the gateways before it.
 pub fn is_transient(status: StatusCode) -> bool {
-    matches!(status.as_u16(), 408 | 425 | 429 | 500 | 502 | 503 | 504)
+    matches!(status.as_u16(), 408 | 425 | 429 | 500 | 502 | 503 | 504 | 529)
 }
 
 /// Exponential backoff. Jitter spreads out requests that failed together.

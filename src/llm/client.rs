@@ -8,15 +8,19 @@ use std::{
     time::Duration,
 };
 
-use reqwest::{StatusCode, header::HeaderMap};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::{ModelOptions, endpoint::Endpoint, prompt::Prompt};
+use super::{
+    ModelOptions,
+    endpoint::Endpoint,
+    prompt::Prompt,
+    reply::{ApiResponse, Completion},
+};
 use crate::{
     base::{Code, Error, Result},
     fetch::{Network, retry},
-    text::{one_line, truncate_chars},
+    text::truncate_chars,
 };
 
 /// The response formats to try, strictest first. The last sends no `response_format`.
@@ -39,16 +43,11 @@ pub struct Client {
     options: ModelOptions,
     /// The first of `FORMATS` that is worth trying.
     format: AtomicUsize,
+    /// Whether the server takes the cap on a reply only under its other name.
+    renames_cap: AtomicBool,
     has_answered: AtomicBool,
     /// A `Retry-After` holds back every call, not just the one that got it.
     not_before: Mutex<Instant>,
-}
-
-pub struct Completion {
-    pub text: String,
-    pub is_cut_off: bool,
-    pub prompt_tokens: u64,
-    pub completion_tokens: u64,
 }
 
 pub enum CallFailure {
@@ -60,12 +59,6 @@ pub enum CallFailure {
     Page(String),
 }
 
-struct ApiResponse {
-    status: StatusCode,
-    headers: HeaderMap,
-    body: Vec<u8>,
-}
-
 impl Client {
     pub fn new(endpoint: Endpoint, options: &ModelOptions, network: &Network) -> Result<Self> {
         Ok(Self {
@@ -73,13 +66,18 @@ impl Client {
             endpoint,
             options: options.clone(),
             format: 0.into(),
+            renames_cap: false.into(),
             has_answered: false.into(),
             not_before: Instant::now().into(),
         })
     }
 
-    /// The request body without `response_format`. It is also the cache key.
-    pub fn request(&self, prompt: &Prompt) -> Value {
+    /// What a reply is cached by: the request, less all that is negotiated with the server.
+    pub fn cache_key(&self, prompt: &Prompt) -> Value {
+        self.request(prompt, self.endpoint.max_tokens_fields()[0])
+    }
+
+    fn request(&self, prompt: &Prompt, cap_field: &str) -> Value {
         let mut request = json!({
             "model": self.endpoint.model,
             "messages": [
@@ -91,15 +89,17 @@ impl Client {
             request["temperature"] = temperature.into();
         }
         if let Some(cap) = self.options.llm_max_tokens {
-            request[self.endpoint.max_tokens_field()] = cap.get().into();
+            request[cap_field] = cap.get().into();
         }
         request
     }
 
     pub async fn complete(&self, prompt: &Prompt) -> Result<Completion, CallFailure> {
         let mut format = self.format.load(Relaxed);
+        let mut renames_cap = self.renames_cap.load(Relaxed);
         loop {
-            let mut request = self.request(prompt);
+            let cap_field = self.endpoint.max_tokens_fields()[usize::from(renames_cap)];
+            let mut request = self.request(prompt, cap_field);
             match FORMATS[format] {
                 "text" => {}
                 kind @ "json_object" => request["response_format"] = json!({ "type": kind }),
@@ -111,11 +111,17 @@ impl Client {
             }
             let response = self.send_with_retries(&request).await?;
             if response.status.is_success() {
-                // Only a success shows that the format was to blame for an earlier 400.
+                // Only a success shows that the format or the cap was to blame for an earlier 400.
+                self.renames_cap.fetch_or(renames_cap, Relaxed);
                 self.format.fetch_max(format, Relaxed);
                 return self.read(&response);
             }
-            format += 1;
+            let blames_cap = request.get(cap_field).is_some() && response.mentions(cap_field);
+            if blames_cap && !renames_cap {
+                renames_cap = true;
+            } else {
+                format += 1;
+            }
             if !matches!(response.status.as_u16(), 400 | 422) || format == FORMATS.len() {
                 return Err(self.explain(&response));
             }
@@ -132,7 +138,7 @@ impl Client {
                 Ok(response)
                     if retry::is_transient(response.status) && !response.is_out_of_credit() =>
                 {
-                    let is_busy = matches!(response.status.as_u16(), 429 | 503);
+                    let is_busy = matches!(response.status.as_u16(), 429 | 503 | 529);
                     let max_retries = if is_busy { RETRIES_WHEN_BUSY } else { RETRIES };
                     match response.retry_after() {
                         Some(wait) if wait <= MAX_WAIT && retries < RETRIES_WITH_RETRY_AFTER => {
@@ -179,27 +185,15 @@ impl Client {
         while let Some(chunk) = incoming.chunk().await?.filter(|_| body.len() < MAX_REPLY_BYTES) {
             body.extend_from_slice(&chunk);
         }
-        Ok(ApiResponse { status: incoming.status(), headers: incoming.headers().clone(), body })
+        Ok(ApiResponse::new(incoming.status(), incoming.headers().clone(), &body))
     }
 
     fn read(&self, response: &ApiResponse) -> Result<Completion, CallFailure> {
-        let reply: Value = serde_json::from_slice(&response.body).unwrap_or_default();
-        let choice = &reply["choices"][0];
-        if !choice.is_object() {
-            let what = "gave no chat completion. Check --base-url, which usually ends in /v1";
-            return Err(CallFailure::Outage(self.describe_error(what)));
-        }
+        let what = "gave no chat completion. Check --base-url, which usually ends in /v1";
+        let completion =
+            response.completion().ok_or_else(|| CallFailure::Outage(self.describe_error(what)))?;
         self.has_answered.store(true, Relaxed);
-        let tokens = |name| reply["usage"][name].as_u64().unwrap_or_default();
-        Ok(Completion {
-            text: choice["message"]["content"].as_str().unwrap_or_default().into(),
-            is_cut_off: matches!(
-                choice["finish_reason"].as_str(),
-                Some("length" | "content_filter")
-            ),
-            prompt_tokens: tokens("prompt_tokens"),
-            completion_tokens: tokens("completion_tokens"),
-        })
+        Ok(completion)
     }
 
     fn explain(&self, response: &ApiResponse) -> CallFailure {
@@ -215,8 +209,7 @@ impl Client {
                 ..Error::new(Code::Model, describe_error(advice))
             })
         };
-        let body = String::from_utf8_lossy(&response.body).to_lowercase();
-        let is_about_the_page = PAGE_ERROR_PHRASES.iter().any(|words| body.contains(words));
+        let is_about_the_page = PAGE_ERROR_PHRASES.iter().any(|words| response.mentions(words));
         match status {
             _ if response.is_out_of_credit() => settings("Check the account's credit"),
             401 => settings("Check --api-key"),
@@ -234,27 +227,5 @@ impl Client {
 
     fn describe_error(&self, what: &str) -> String {
         format!("The model {} at {} {what}.", self.endpoint.model, self.endpoint.display_url())
-    }
-}
-
-impl ApiResponse {
-    /// OpenAI and Azure give milliseconds too, in a header of their own.
-    fn retry_after(&self) -> Option<Duration> {
-        let exact =
-            self.headers.get("retry-after-ms").and_then(|value| value.to_str().ok()?.parse().ok());
-        exact.map(Duration::from_millis).or_else(|| retry::after(&self.headers))
-    }
-
-    /// OpenAI reports exhausted credit as a 429, which no retry fixes.
-    fn is_out_of_credit(&self) -> bool {
-        self.status == StatusCode::PAYMENT_REQUIRED
-            || memchr::memmem::find(&self.body, b"insufficient_quota").is_some()
-    }
-
-    fn error_message(&self) -> String {
-        let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
-        let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]];
-        let text = places.into_iter().find_map(Value::as_str).unwrap_or_default();
-        one_line(text)
     }
 }

@@ -61,7 +61,7 @@ impl Distiller {
             text: String::new(),
             fields: &FIELDS,
         };
-        hex::encode(&ReplyCache::key(&self.client.request(&prompt))[..8])
+        hex::encode(&ReplyCache::key(&self.client.cache_key(&prompt))[..8])
     }
 
     pub async fn describe(&self, markdown: String) -> Result<Option<Description>> {

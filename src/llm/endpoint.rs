@@ -89,11 +89,12 @@ impl Endpoint {
         self.key.as_ref().map_or(text.into(), |key| text.replace(key, "[key]"))
     }
 
-    /// OpenAI's reasoning models refuse the older name, and Ollama ignores the newer.
-    pub fn max_tokens_field(&self) -> &'static str {
+    /// The names of the cap on a reply, likelier first. OpenAI's reasoning models refuse the older
+    /// name, and Ollama ignores the newer.
+    pub fn max_tokens_fields(&self) -> [&'static str; 2] {
         match self.provider == Provider::Azure || self.url.as_str().starts_with(OPENAI) {
-            true => "max_completion_tokens",
-            false => "max_tokens",
+            true => ["max_completion_tokens", "max_tokens"],
+            false => ["max_tokens", "max_completion_tokens"],
         }
     }
 }
@@ -166,7 +167,7 @@ mod tests {
         assert!(resolve(&[("OPENAI_API_KEY", "k"), ("OPENAI_MODEL", " ")]).unwrap().is_none());
         let endpoint = resolve(&[("OPENAI_API_KEY", "k"), ("OPENAI_MODEL", "m")]).unwrap().unwrap();
         assert_eq!(endpoint.url.as_str(), "https://api.openai.com/v1/chat/completions");
-        assert_eq!(endpoint.max_tokens_field(), "max_completion_tokens");
+        assert_eq!(endpoint.max_tokens_fields()[0], "max_completion_tokens");
         assert!(resolve(&[("OPENAI_MODEL", "m")]).is_err());
     }
 

@@ -12,6 +12,7 @@ mod endpoint;
 mod options;
 mod passage;
 mod prompt;
+mod reply;
 mod rewrite;
 mod usage;
 mod wording;
@@ -123,7 +124,7 @@ impl Distiller {
     }
 
     async fn ask<P: Piece>(&self, piece: &P) -> Result<Result<P::Checked, Fallback>> {
-        let key = ReplyCache::key(&self.client.request(piece.prompt()));
+        let key = ReplyCache::key(&self.client.cache_key(piece.prompt()));
         if let Some((reply, times)) = self.cache.get(key).await? {
             let answer = piece.check(&reply);
             if answer.is_ok() || times >= MAX_REPLIES {
@@ -137,16 +138,12 @@ impl Distiller {
             Ok(completion) => completion,
             Err(problem) => return Ok(Err(Fallback::Failed(problem))),
         };
-        if completion.is_cut_off {
-            self.cache.put(key, String::new()).await?;
-            return Ok(Err(Fallback::Discarded("was cut off")));
-        }
-        let answer = piece.check(&completion.text);
-        self.cache.put(key, completion.text).await?;
+        let answer = completion.text.as_deref().map_err(|why| *why).and_then(|it| piece.check(it));
+        self.cache.put(key, completion.text.unwrap_or_default()).await?;
         Ok(answer.map_err(Fallback::Discarded))
     }
 
-    async fn call(&self, prompt: &Prompt) -> Result<Result<client::Completion, String>> {
+    async fn call(&self, prompt: &Prompt) -> Result<Result<reply::Completion, String>> {
         match &*self.state.lock().unwrap() {
             DistillerState { settings_error: Some(error), .. } => return Err(error.clone()),
             DistillerState { outages: MAX_OUTAGES.., last_outage, .. } => {

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 pub type Rejection = &'static str;
 
 pub const MALFORMED: Rejection = "was not the JSON asked for";
+const END_OF_THOUGHT: &str = "</think>";
 
 #[derive(Clone, Copy)]
 pub enum Field {
@@ -44,12 +45,16 @@ impl Prompt {
 /// The JSON object of a reply. Where a server enforces no format, a model may think aloud first,
 /// or put a fence around it.
 pub fn parse<T: DeserializeOwned>(reply: &str) -> Result<T, Rejection> {
-    let thought =
-        reply.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
-    let reply = thought.map_or(reply, |(_, answer)| answer);
-    let object =
-        reply.find('{').zip(reply.rfind('}')).and_then(|(start, end)| reply.get(start..=end));
-    object.and_then(|object| serde_json::from_str(object).ok()).ok_or(MALFORMED)
+    let object_in = |text: &str| {
+        let object = text.get(text.find('{')?..=text.rfind('}')?)?;
+        serde_json::from_str(object).ok()
+    };
+    // A chat template may write the opening tag itself, so only the closing one is sure to come.
+    let thought_end = reply.find(END_OF_THOUGHT);
+    let after_thought = thought_end.and_then(|end| object_in(&reply[end..]));
+    // The answer may quote the tag, but an object that ends before it is only a draft.
+    let is_draft = thought_end.is_some_and(|end| !reply[end..].contains('}'));
+    after_thought.or_else(|| object_in(reply).filter(|_| !is_draft)).ok_or(MALFORMED)
 }
 
 #[cfg(test)]
@@ -62,7 +67,9 @@ mod tests {
         {
             assert_eq!(parse(reply), Ok(json!({ "a": 1 })));
         }
-        for reply in ["", "} {", "{\"a\":", "[1]"] {
+        assert_eq!(parse(r#"{"a":0}</think>{"a":1}"#), Ok(json!({ "a": 1 })));
+        assert_eq!(parse(r#"{"a":"</think>"}"#), Ok(json!({ "a": "</think>" })));
+        for reply in ["{\"a\":0}</think> No.", "", "} {", "{\"a\":", "[1]"] {
             assert_eq!(parse::<Value>(reply), Err(MALFORMED));
         }
     }
