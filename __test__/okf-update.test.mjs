@@ -50,7 +50,7 @@ test('an unchanged site changes no byte: again, with --fresh, or in a fresh clon
 test('only a change of content moves a time, and the log grows from the top', async (t) => {
   const { site, output, run, edit } = await setUp(t)
   await run()
-  edit('log.md', (log) => `${log.replace(/## .*/, '## 2020-01-01')}* A note about [A](/a.md)\n`)
+  edit('log.md', (log) => `${log.replace(/## .*/, '## 2020-01-01')}* A note about [A](a.md)\n`)
   const before = checkBundle(output)
   await nextSecond()
 
@@ -63,7 +63,7 @@ test('only a change of content moves a time, and the log grows from the top', as
   assert.equal(files['a.md'], before.files['a.md'])
   assert.match(
     files['log.md'],
-    /^# Update log\n\n## 20.*\n\n\* \*\*Update\*\*: \[D\]\(\/d\.md\)\n\n## 2020-01-01\n/,
+    /^# Update log\n\n## 20.*\n\n\* \*\*Update\*\*: \[D\]\(d\.md\)\n\n## 2020-01-01\n/,
   )
   assert.ok(files['log.md'].endsWith(before.files['log.md'].slice('# Update log\n'.length)))
 })
@@ -99,8 +99,8 @@ for (const isClone of [false, true]) {
     assert.deepEqual([removed, kept, errors.length], [1, 3, 3])
     assert.ok(!fs.existsSync(at('docs')))
     assert.equal(files['d.md'], before.files['d.md'])
-    assert.equal(files['a.md'], before.files['a.md'].replace('(/docs/b.md)', `(${site.url}/docs/b)`))
-    assert.deepEqual(concepts['a.md'].links, [`${site.url}/docs/b`, '/c.md#part'])
+    assert.equal(files['a.md'], before.files['a.md'].replace('(docs/b.md)', `(${site.url}/docs/b)`))
+    assert.deepEqual(concepts['a.md'].links, [`${site.url}/docs/b`, 'c.md#part'])
     assert.match(files['log.md'], /\*\*Removal\*\*: \[B\].*docs\/b\.md/)
   })
 }

@@ -53,15 +53,15 @@ test('concepts mirror the addresses and keep clear of reserved names', async (t)
 
 test('links to bundled pages lead to concepts, and fragments to headings', async (t) => {
   const hrefs = {
-    '/guide/': '/guide.md',
-    '/guide': '/guide.md',
-    '/guide/index.html?utm_source=x': '/guide.md',
-    '/old#setup-id': '/guide.md#set-up',
-    '/copy': '/guide.md',
-    '/guide/#again': '/guide.md#set-up-1',
-    '/guide/#deep': '/guide.md#größe',
-    '/guide/#nowhere': '/guide.md',
-    '#here': '/home.md#at-home',
+    '/guide/': 'guide.md',
+    '/guide': 'guide.md',
+    '/guide/index.html?utm_source=x': 'guide.md',
+    '/old#setup-id': 'guide.md#set-up',
+    '/copy': 'guide.md',
+    '/guide/#again': 'guide.md#set-up-1',
+    '/guide/#deep': 'guide.md#größe',
+    '/guide/#nowhere': 'guide.md',
+    '#here': 'home.md#at-home',
     '/missing#x': 'SITE/missing#x',
     'https://elsewhere.test/guide/': 'https://elsewhere.test/guide/',
   }
@@ -175,8 +175,8 @@ test('with no model, the labels come from the page and not from the whole site',
   )
   const { meta } = concepts['own.md']
   assert.deepEqual([meta.description, meta.tags.slice(0, 2)], ['Its own words.', ['cron', 'timers']])
-  assert.equal(meta.sources[0].last_modified, '2020-03-03')
-  assert.equal(concepts['native.md'].body, `\n# Native\n\nSee [b](/b.md) ![i](${site.url}/i.png).\n`)
+  assert.equal(meta.sources[0].last_modified, '2020-03-03T10:00:00+00:00')
+  assert.equal(concepts['native.md'].body, `\n# Native\n\nSee [b](b.md) ![i](${site.url}/i.png).\n`)
 })
 
 test('recurring chrome is left out and listed, but never code', async (t) => {

@@ -7,6 +7,7 @@ import { test } from 'node:test'
 import { gunzipSync } from 'node:zlib'
 import * as cyte from 'cyte'
 import { at, MODEL, MODEL_ROUTE, PAGES, pastOf, routes, SITE } from './released/site.mjs'
+import { checkBundle } from './support/bundle.mjs'
 import { bin } from './support/cli.mjs'
 import { readTree } from './support/files.mjs'
 import { marked, threeJobs } from './support/jobs.mjs'
@@ -44,19 +45,38 @@ test('runs, records and chunks are as they were, and search finds the sections',
 
 test('the first runs change no page, and call no model', async (t) => {
   const jobs = await released(t)
-  const pages = (folder) =>
-    Object.entries(readTree(folder)).filter(([name]) => /(?<!log)\.(md|png)$/.test(name))
-  const before = [jobs.tree, jobs.bundle].map(pages)
+  const pages = () => Object.entries(readTree(jobs.tree)).filter(([name]) => /\.(md|png)$/.test(name))
+  const before = pages()
 
   await jobs.crawl({ downloadMedia: true })
   const { unchanged } = await jobs.okf(MODEL)
   const run = await jobs.sync()
 
-  assert.deepEqual([jobs.tree, jobs.bundle].map(pages), before)
+  assert.deepEqual(pages(), before)
   assert.deepEqual([unchanged, jobs.proxy.hits(MODEL_ROUTE)], [6, 0])
   assert.deepEqual(counts(run), { unchanged: 6 })
   await jobs.assertHolds(PAGES)
   await jobs.assertPast()
+})
+
+test('a bundle moves to the new version of OKF in place, with or without its cache', async (t) => {
+  for (const isClone of [false, true]) {
+    const jobs = await released(t)
+    if (isClone) fs.rmSync(path.join(jobs.bundle, '.cache'), { recursive: true })
+    const before = readTree(jobs.bundle)
+    assert.match(before['docs.md'], /"2020-03-03".*\]\(\/docs\/p0\.md#limits\)/s)
+
+    const { updated, notes } = await jobs.okf(MODEL)
+
+    const { files, concepts } = checkBundle(jobs.bundle)
+    const migrated = (text) => text.replaceAll('](/', '](').replace('2020-03-03', '$&T00:00:00+00:00')
+    assert.deepEqual([updated, notes, Object.keys(files)], [0, [], Object.keys(before)])
+    for (const name of [...Object.keys(concepts), 'log.md']) {
+      assert.equal(files[name], migrated(before[name]))
+    }
+    await jobs.okf(MODEL)
+    assert.deepEqual(readTree(jobs.bundle), files)
+  }
 })
 
 test('the first runs know an outage, and a removal', async (t) => {

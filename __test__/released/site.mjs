@@ -20,11 +20,14 @@ export const article = (n, mark = `mark${n}`) =>
 
 /** As the last runs saw it, but for a failure of p3. */
 export const routes = () => ({
-  [at('')]: page(
-    'Manual',
-    ['p0', 'p1', 'p2', 'p3', 'p4', 'old'],
-    `${marked('markhome', prose(99))}<p><img alt="Flow" src="/flow.png"></p>`,
-  ),
+  [at('')]: {
+    headers: { 'last-modified': 'Tue, 03 Mar 2020 10:00:00 GMT' },
+    body: page(
+      'Manual',
+      ['p0', 'p1', 'p2', 'p3', 'p4', 'old'],
+      `${marked('markhome', prose(99))}<p>See the <a href="p0#s0">limits</a>.</p><p><img alt="Flow" src="/flow.png"></p>`,
+    ),
+  },
   ...Object.fromEntries([0, 3, 4, 5].map((n) => [at(`p${n}`), article(n)])),
   [at('p1')]: article(1, 'mark1b'),
   [MODEL_ROUTE]: async (request) => {

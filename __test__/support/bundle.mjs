@@ -1,4 +1,4 @@
-// Reads a bundle with parsers that owe nothing to cyte, and checks it against OKF 0.2.
+// Reads a bundle with parsers that owe nothing to cyte, and checks it against OKF 0.3.
 import assert from 'node:assert/strict'
 import path from 'node:path'
 import MarkdownIt from 'markdown-it'
@@ -53,7 +53,7 @@ function items(tokens, file) {
 
 function checkIndex(file, { meta, tokens }, pages) {
   const folder = path.posix.dirname(file)
-  assert.deepEqual(meta, folder === '.' ? { okf_version: '0.2' } : undefined, file)
+  assert.deepEqual(meta, folder === '.' ? { okf_version: '0.3' } : undefined, file)
   assert.equal(tokens[0].type, 'heading_open', file)
   const listed = new Map(items(tokens, file).map(({ href, text }) => [path.posix.join(folder, href), text]))
   for (const [other, page] of pages) {
@@ -106,6 +106,7 @@ export function checkBundle(folder) {
     else if (file.endsWith('index.md')) checkIndex(file, page, pages)
     else checkLog(page)
     for (const href of page.links.filter((href) => !/^[a-z][a-z\d+.-]*:/i.test(href))) {
+      assert.ok(!href.startsWith('/'), `${file} -> ${href} is relative`)
       const [route, fragment] = href.split('#').map(decodeURIComponent)
       const target = pages.get(path.posix.resolve('/', path.posix.dirname(file), route).slice(1))
       assert.ok(target && (fragment === undefined || target.slugs.has(fragment)), `${file} -> ${href}`)

@@ -12,19 +12,16 @@ use super::{
     bundle::Bundle,
     labels::{self, Labels},
     links::ConceptLinks,
-    manifest::{ConceptEntry, Stamp, format_digest},
+    manifest::{ConceptEntry, Stamp, format_digest, format_time},
     plan::Concept,
     summary::PageSummary,
+    user_keys::{self, ExistingFile, OwnKeys},
 };
 use crate::{
     base::{Code, Error, Result},
     corpus::is_same_text,
     crawl::Content,
     llm, markdown,
-    output::{
-        folder::{NewFile, Occupant},
-        text_file::read_text,
-    },
 };
 
 pub const TYPE: &str = "Web Page";
@@ -48,23 +45,27 @@ impl ConceptWriter<'_> {
         let render =
             |stamp: &Stamp| Ok::<_, Error>(self.frontmatter(page, &labels, stamp)? + &body);
 
+        let existing = ExistingFile::read(&self.bundle.folder, path, OWN_KEYS)?;
+
         // A link that now leads elsewhere, or a new banner, is no change of content.
         let mut unmoved = None;
         if let Some(earlier) = earlier {
-            let text = render(&earlier.stamp)?;
+            let stamp = earlier.stamp.with_offsets();
+            let text = render(&stamp)?;
             let is_same_text = digest(&text) == earlier.digest;
-            if !is_same_text && self.keeps_file(earlier, page, &text)? {
+            if !is_same_text
+                && existing.as_ref().is_some_and(|it| self.keeps_file(it, earlier, page, &text))
+            {
                 return Ok(((*earlier).clone(), links));
             }
             let is_same_content = earlier.hash == page.hash && earlier.labels == labels;
-            unmoved = (is_same_content || is_same_text).then(|| (earlier.stamp.clone(), text));
+            unmoved = (is_same_content || is_same_text).then_some((stamp, text));
         }
         let (stamp, text) = match unmoved {
             Some(unmoved) => unmoved,
             None => (self.stamp(page), render(&self.stamp(page))?),
         };
-        let file = NewFile { path, url: Some(page.url.as_str()), bytes: text.as_bytes() };
-        self.bundle.folder.write_all(&[file])?;
+        user_keys::write(self.bundle, (path, Some(page.url.as_str())), &text, existing.as_ref())?;
         let entry = ConceptEntry {
             url: page.url.clone(),
             path: path.clone(),
@@ -80,15 +81,19 @@ impl ConceptWriter<'_> {
 
     /// A file that someone has edited stays while its page is unchanged. So does one that differs
     /// from `text` only in volatile addresses, which a fresh clone has no stored page to show.
-    fn keeps_file(&self, earlier: &ConceptEntry, page: &PageSummary, text: &str) -> Result<bool> {
+    fn keeps_file(
+        &self,
+        file: &ExistingFile,
+        earlier: &ConceptEntry,
+        page: &PageSummary,
+        text: &str,
+    ) -> bool {
         let Bundle { folder, options, .. } = self.bundle;
-        Ok(match earlier.hash == page.hash {
+        match earlier.hash == page.hash {
             _ if options.is_fresh || earlier.url != page.url => false,
-            true => folder.occupant(&earlier.path) == Occupant::Edited,
-            false => {
-                read_text(&folder.path(&earlier.path))?.is_some_and(|it| is_same_text(&it, text))
-            }
-        })
+            true => file.is_edited(folder, &earlier.path),
+            false => is_same_text(&file.without_keys, text),
+        }
     }
 
     /// The body, with its links as the page has them, and the labels.
@@ -115,8 +120,7 @@ impl ConceptWriter<'_> {
 
     fn stamp(&self, page: &PageSummary) -> Stamp {
         let last_modified = page.last_modified.as_ref().and_then(|header| {
-            let time = Timestamp::try_from(httpdate::parse_http_date(header).ok()?).ok()?;
-            Some(time.strftime("%Y-%m-%d").to_string())
+            Timestamp::try_from(httpdate::parse_http_date(header).ok()?).ok().map(format_time)
         });
         Stamp { timestamp: self.now.into(), by: PRODUCER.into(), last_modified }
     }
@@ -147,6 +151,17 @@ impl ConceptWriter<'_> {
         Ok(format!("---\n{yaml}---\n\n"))
     }
 }
+
+/// The keys of `Frontmatter`.
+const OWN_KEYS: &OwnKeys = &[
+    ("type", &[]),
+    ("title", &[]),
+    ("description", &[]),
+    ("resource", &[]),
+    ("tags", &[]),
+    ("generated", &["by", "at"]),
+    ("sources", &["resource", "title", "last_modified"]),
+];
 
 #[derive(Serialize)]
 struct Frontmatter<'a> {

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use super::{
     layout::{self, INDEX},
     manifest::ConceptEntry,
+    user_keys::OwnKeys,
 };
 use crate::{
     markdown::{escape, link},
     url::route,
 };
 
-const ROOT_FRONTMATTER: &str = "---\nokf_version: \"0.2\"\n---\n\n";
+pub const OKF_VERSION: &str = "0.3";
+pub const OWN_KEYS: &OwnKeys = &[("okf_version", &[])];
 
 /// The folders that lead to a file, from the root down.
 pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
@@ -47,8 +49,9 @@ pub fn all(entries: &[ConceptEntry]) -> impl Iterator<Item = (String, String)> {
             ["Pages", "Folders"].into_iter().zip(lists).filter(|(_, list)| !list.is_empty());
         let sections: Vec<_> =
             sections.map(|(heading, list)| format!("# {heading}\n\n{list}")).collect();
-        let frontmatter = if folder.is_empty() { ROOT_FRONTMATTER } else { "" };
-        (path_in(folder), [frontmatter, &sections.join("\n")].concat())
+        let frontmatter =
+            folder.is_empty().then(|| format!("---\nokf_version: \"{OKF_VERSION}\"\n---\n\n"));
+        (path_in(folder), frontmatter.unwrap_or_default() + &sections.join("\n"))
     })
 }
 

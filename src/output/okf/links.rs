@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::plan::Concept;
+use super::{index, plan::Concept};
 use crate::{
     markdown::{self, LinkTarget, TargetKind},
     url::{UrlKey, is_route, is_web, route},
@@ -74,7 +74,7 @@ impl<'a> ConceptLinks<'a> {
     pub fn rewrite(&self, markdown: &str, from: usize) -> (String, Vec<u32>) {
         let mut linked = BTreeSet::new();
         let body = markdown::relink(markdown, |LinkTarget { kind, destination, .. }| {
-            // Markdown that the server sent keeps its relative addresses, which would be dead here.
+            // Plain text keeps its relative addresses, which would be dead here.
             let is_relative =
                 !destination.starts_with("http://") && !destination.starts_with("https://");
             let resolved = is_relative.then(|| self.concepts[from].page.url.join(destination).ok());
@@ -89,7 +89,7 @@ impl<'a> ConceptLinks<'a> {
             if let Some(alias) = alias {
                 self.used_aliases.lock().unwrap().insert(alias.clone(), page.url.clone());
             }
-            let href = format!("/{}", route::href(path));
+            let href = route::href(&relative_path(&self.concepts[from].path, path));
             let slug = page.slug_for(&percent_decode_str(fragment).decode_utf8_lossy());
             Some(match slug.or_else(|| page.slug_for(fragment)) {
                 Some(slug) => format!("{href}#{slug}"),
@@ -98,6 +98,13 @@ impl<'a> ConceptLinks<'a> {
         });
         (body, linked.into_iter().collect())
     }
+}
+
+/// The way from one file of the bundle to another.
+fn relative_path(from: &str, to: &str) -> String {
+    let folders = index::folders_of(from).zip(index::folders_of(to)).skip(1);
+    let shared = folders.take_while(|(a, b)| a == b).last().map_or(0, |(it, _)| it.len() + 1);
+    "../".repeat(from[shared..].matches('/').count()) + &to[shared..]
 }
 
 /// A hash route is part of the address, and marks a place in its page with `?id=` or a second `#`.

@@ -12,6 +12,8 @@ pub struct LogEntries<'a> {
     pub created: Vec<&'a ConceptEntry>,
     pub updated: Vec<&'a ConceptEntry>,
     removed: &'a [&'a ConceptEntry],
+    /// Whether the bundle was in an earlier version of OKF.
+    is_migration: bool,
 }
 
 impl<'a> LogEntries<'a> {
@@ -19,11 +21,15 @@ impl<'a> LogEntries<'a> {
         concepts: &[Concept],
         entries: &'a [ConceptEntry],
         removed: &'a [&'a ConceptEntry],
+        is_migration: bool,
     ) -> Self {
-        let mut log = Self { created: Vec::new(), updated: Vec::new(), removed };
+        let mut log = Self { created: Vec::new(), updated: Vec::new(), removed, is_migration };
         for (concept, entry) in concepts.iter().zip(entries) {
             match concept.earlier {
                 None => log.created.push(entry),
+                // A new version of the format is no news about a page.
+                Some(earlier)
+                    if is_migration && earlier.stamp.timestamp == entry.stamp.timestamp => {}
                 Some(earlier) if earlier.digest != entry.digest => log.updated.push(entry),
                 Some(_) => {}
             }
@@ -35,10 +41,7 @@ impl<'a> LogEntries<'a> {
         let mut lines = String::new();
         for (word, entries) in [("Creation", &self.created), ("Update", &self.updated)] {
             for ConceptEntry { labels, path, .. } in entries {
-                lines += &format!(
-                    "* **{word}**: {}\n",
-                    link(&labels.title, &format!("/{}", route::href(path)))
-                );
+                lines += &format!("* **{word}**: {}\n", link(&labels.title, &route::href(path)));
             }
         }
         for ConceptEntry { labels, path, url, .. } in self.removed {
@@ -51,6 +54,13 @@ impl<'a> LogEntries<'a> {
     /// The log with these changes on top, under `day`. Earlier entries keep their words.
     pub fn add_to(&self, earlier: Option<String>, day: &str) -> String {
         let mut log = earlier.unwrap_or_else(|| "# Update log\n".into());
+        if self.is_migration {
+            // The log is at the root, so a link from there needs no leading slash.
+            log = markdown::relink(&log, |target| {
+                let relative = target.destination.strip_prefix('/');
+                relative.filter(|it| !it.is_empty() && !it.starts_with('/')).map(String::from)
+            });
+        }
         let newline = if log.contains("\r\n") { "\r\n" } else { "\n" };
         let lines = self.lines().replace('\n', newline);
         if lines.is_empty() {

@@ -3,6 +3,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -22,6 +23,9 @@ pub const VERSION: u32 = 1;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct BundleManifest {
     pub version: u32,
+    /// The version of OKF that the files are in.
+    #[serde(default, rename = "okfVersion")]
+    pub okf_version: String,
     pub site: Url,
     /// When anything else in it last changed.
     pub generated: String,
@@ -73,6 +77,20 @@ pub struct Stamp {
     pub by: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_modified: Option<String>,
+}
+
+impl Stamp {
+    /// A date alone means the start of that day in UTC, but not every reader of OKF takes one.
+    pub fn with_offsets(&self) -> Self {
+        let whole = |time: &String| {
+            if time.contains('T') { time.clone() } else { format!("{time}T00:00:00+00:00") }
+        };
+        Self { last_modified: self.last_modified.as_ref().map(whole), ..self.clone() }
+    }
+}
+
+pub fn format_time(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%dT%H:%M:%S+00:00").to_string()
 }
 
 /// Where a model's labels came from.

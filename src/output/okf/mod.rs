@@ -12,6 +12,7 @@ mod log;
 mod manifest;
 mod plan;
 mod summary;
+mod user_keys;
 mod viz;
 mod write;
 

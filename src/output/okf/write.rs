@@ -12,12 +12,14 @@ use super::{
     boilerplate::{self, Boilerplate},
     bundle::{Bundle, CrawlFacts},
     concept::ConceptWriter,
-    index, labels,
+    index::{self, OKF_VERSION},
+    labels,
     layout::{LOG, MANIFEST, VIZ},
     links::ConceptLinks,
     log::LogEntries,
-    manifest::{self, BundleManifest, Stats, format_digest},
+    manifest::{self, BundleManifest, Stats, format_digest, format_time},
     plan::{BundlePlan, Concept},
+    user_keys::{self, ExistingFile},
     viz,
 };
 use crate::{
@@ -57,7 +59,7 @@ impl Bundle {
         let site =
             landing.or(self.earlier.as_ref().map(|it| it.site.clone())).or(facts.landing.clone());
         let site = site.unwrap_or_else(|| summary.start_url.parse().expect("it is an address"));
-        let now = Timestamp::now().strftime("%Y-%m-%dT%H:%M:%S+00:00").to_string();
+        let now = format_time(Timestamp::now());
         let BundlePlan { concepts, removed, kept } = BundlePlan::new(self, &mut facts, &site)?;
         let companions = self.companions(&concepts);
         let in_use: BTreeSet<_> =
@@ -75,7 +77,8 @@ impl Bundle {
         };
         let written = map_parallel(&concepts, |index, concept| writer.write(index, concept))?;
         let (entries, edges): (Vec<_>, Vec<_>) = written.into_iter().unzip();
-        let log = LogEntries::new(&concepts, &entries, &removed);
+        let is_migration = self.earlier.as_ref().is_some_and(|it| it.okf_version != OKF_VERSION);
+        let log = LogEntries::new(&concepts, &entries, &removed, is_migration);
         let counts = BundleCounts {
             concepts: entries.len(),
             created: log.created.len(),
@@ -91,9 +94,15 @@ impl Bundle {
         let map = self
             .options
             .viz
-            .then(|| (VIZ.into(), viz::page(&site, &entries, &edges, &self.options.libraries)));
-        for (path, text) in index::all(&entries).chain(map).chain([(LOG.into(), log)]) {
-            summary.notes.extend(folder.write_if_ours(&path, text.as_bytes())?);
+            .then(|| (VIZ, viz::page(&site, &entries, &edges, &self.options.libraries)));
+        for (path, text) in index::all(&entries) {
+            match ExistingFile::read(folder, &path, index::OWN_KEYS)? {
+                Some(file) => user_keys::write(self, (&path, None), &text, Some(&file))?,
+                None => summary.notes.extend(folder.write_if_ours(&path, text.as_bytes())?),
+            }
+        }
+        for (path, text) in map.into_iter().chain([(LOG, log)]) {
+            summary.notes.extend(folder.write_if_ours(path, text.as_bytes())?);
         }
         if self.options.llms_txt {
             let urls = entries.iter().map(|entry| (entry.path.clone(), entry.url.clone()));
@@ -112,6 +121,7 @@ impl Bundle {
             || self.earlier.as_ref()?.model.clone().filter(|_| counts.distilled > 0);
         self.write_manifest(BundleManifest {
             version: manifest::VERSION,
+            okf_version: OKF_VERSION.into(),
             site,
             model: facts.model.or_else(earlier_model),
             stats: stats(summary, &counts),
