@@ -8,7 +8,7 @@ use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, IgnoredAny},
 };
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 use unicode_normalization::is_nfc;
 use url::{Origin, Url};
 
@@ -21,10 +21,10 @@ const MAX_ID_CHARS: usize = 200;
 /// The largest whole number that JavaScript keeps exact.
 const MAX_REVISION: u64 = (1 << 53) - 1;
 const MIN_RATE: f64 = 0.001;
+const MAX_FAULTS_NAMED: usize = 50;
 
 /// What to track.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(expecting = "an object with manifest_id, revision and sources")]
 pub struct Manifest {
     /// Runs with the same id share one history.
     #[schemars(length(min = 1, max = MAX_ID_CHARS))]
@@ -43,19 +43,21 @@ pub struct Manifest {
 
 /// A set of pages that are read in one way.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(expecting = "an object that describes a source")]
 pub struct ManifestSource {
-    /// Unique within the manifest.
+    /// Unique within the manifest. By default it is the seed's address.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     #[schemars(length(min = 1, max = MAX_ID_CHARS))]
     pub source_id: String,
     /// The first page.
     pub seed_url: ListedUrl,
     /// More pages. With `follow`, also the folders that links may lead into.
+    #[serde(default)]
     pub allowed_prefixes: Vec<ListedUrl>,
     /// How a page becomes text.
+    #[serde(default)]
     pub extractor: Format,
     /// Tier 0 is fetched first.
-    #[serde(deserialize_with = "tier")]
+    #[serde(default = "middle_tier", deserialize_with = "tier")]
     #[schemars(range(max = 2))]
     pub priority_tier: u8,
     /// The most requests a second. The lowest among a host's sources holds for the host.
@@ -70,10 +72,11 @@ pub struct ManifestSource {
     unused: BTreeMap<String, IgnoredAny>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
 pub enum Format {
+    #[default]
     HtmlMain,
     MarkdownNative,
     ApiJson,
@@ -88,36 +91,26 @@ pub struct ListedUrl {
 }
 
 impl Manifest {
+    /// Reads YAML, and so JSON too.
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let text = encoding_rs::UTF_8.decode(bytes).0;
-        let mut json = serde_json::Deserializer::from_str(&text);
-        let manifest: Self =
-            serde_path_to_error::deserialize(&mut json).map_err(|cause| {
-                match (cause.inner().is_data(), cause.path().iter().next()) {
-                    (true, Some(_)) => invalid(cause.path(), cause.inner()),
-                    (true, None) => invalid("at the top level", cause.inner()),
-                    (false, _) => invalid("it is not JSON", cause.inner()),
-                }
-            })?;
-        json.end().map_err(|cause| invalid("it is not JSON", cause))?;
-        manifest.check().map(|()| manifest)
-    }
-
-    fn check(&self) -> Result<()> {
-        check_id("manifest_id", &self.manifest_id)?;
-        if self.sources.is_empty() {
-            return Err(invalid("sources", "expected at least one source"));
+        // A snippet of the file could show a password.
+        let options = serde_saphyr::options! { with_snippet: false };
+        let mut given: Value = serde_saphyr::from_str_with_options(&text, options)
+            .map_err(|cause| invalid(format!("it is not JSON or YAML: {cause}")))?;
+        drop_nulls(&mut given);
+        let mut faults = find_faults(&given);
+        if let Some(more @ 1..) = faults.len().checked_sub(MAX_FAULTS_NAMED) {
+            faults.splice(MAX_FAULTS_NAMED.., [format!("And {more} more")]);
         }
-        let mut ids = HashSet::default();
-        for (index, source) in self.sources.iter().enumerate() {
-            let field = |name| format!("sources[{index}].{name}");
-            check_id(&field("source_id"), &source.source_id)?;
-            if !ids.insert(&source.source_id) {
-                let problem = format!("{:?} is an earlier source's id too", source.source_id);
-                return Err(invalid(field("source_id"), problem));
-            }
+        if !faults.is_empty() {
+            return Err(invalid(faults.join(". ")));
         }
-        Ok(())
+        let mut manifest: Self = serde_json::from_value(given).map_err(invalid)?;
+        for source in manifest.sources.iter_mut().filter(|source| source.source_id.is_empty()) {
+            source.source_id = source.seed_url.as_id();
+        }
+        Ok(manifest)
     }
 
     /// Every address, with the name of its field.
@@ -165,24 +158,95 @@ impl ManifestSource {
     }
 }
 
-fn invalid(field: impl Display, problem: impl Display) -> Error {
-    Error::new(Code::InvalidManifest, format!("Invalid manifest: {field}: {problem}."))
+fn invalid(problem: impl Display) -> Error {
+    Error::new(Code::InvalidManifest, format!("Invalid manifest: {problem}."))
 }
 
-fn check_id(field: &str, id: &str) -> Result<()> {
+/// A field that is null, or left empty in YAML, is as good as absent.
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        _ => {}
+    }
+}
+
+/// All that is wrong, each as "field: problem". serde stops at its first error, so each field is
+/// tried alone, in a manifest that is otherwise sound.
+fn find_faults(manifest: &Value) -> Vec<String> {
+    let sound_source = json!({ "seed_url": "https://example.com" });
+    let sound = json!({ "manifest_id": "id", "revision": 1, "sources": [] });
+    let mut faults = Vec::new();
+    check_fields::<Manifest>("", manifest, &sound, &mut faults);
+    faults.extend(id_problem(&manifest["manifest_id"]).map(|it| format!("manifest_id: {it}")));
+    let Some(sources) = manifest["sources"].as_array() else { return faults };
+    faults.extend(sources.is_empty().then(|| "sources: expected at least one source".into()));
+    let mut ids = HashSet::default();
+    for (index, source) in sources.iter().enumerate() {
+        let place = format!("sources[{index}]");
+        check_fields::<ManifestSource>(&place, source, &sound_source, &mut faults);
+        for (index, prefix) in
+            source["allowed_prefixes"].as_array().into_iter().flatten().enumerate()
+        {
+            let problem = serde_json::from_value::<ListedUrl>(prefix.clone()).err();
+            faults.extend(problem.map(|it| format!("{place}.allowed_prefixes[{index}]: {it}")));
+        }
+        let seed = || serde_json::from_value::<ListedUrl>(source["seed_url"].clone()).ok();
+        let id = source["source_id"].as_str().map(String::from).or_else(|| Some(seed()?.as_id()));
+        let repeated = id.filter(|id| !ids.insert(id.clone()));
+        let problem = repeated.map(|id| format!("{id:?} is an earlier source's id too"));
+        let problem = id_problem(&source["source_id"]).or(problem);
+        faults.extend(problem.map(|it| format!("{place}.source_id: {it}")));
+    }
+    faults
+}
+
+/// `sound` has just the required fields. The items of a list are left to the caller.
+fn check_fields<T: de::DeserializeOwned>(
+    place: &str,
+    given: &Value,
+    sound: &Value,
+    faults: &mut Vec<String>,
+) {
+    let whole = if place.is_empty() { "at the top level" } else { place };
+    let required = sound.as_object().into_iter().flat_map(Map::keys).map(String::as_str);
+    let Some(fields) = given.as_object() else {
+        let names = required.collect::<Vec<_>>().join(", ");
+        return faults.push(format!("{whole}: expected an object with {names}"));
+    };
+    let missing = required.filter(|name| !fields.contains_key(*name));
+    faults.extend(missing.map(|name| format!("{whole}: missing field `{name}`")));
+    for (name, value) in fields {
+        let mut alone = sound.clone();
+        let is_callers = value.is_array() && matches!(&**name, "sources" | "allowed_prefixes");
+        alone[name] = if is_callers { json!([]) } else { value.clone() };
+        if let Err(cause) = serde_path_to_error::deserialize::<_, T>(alone) {
+            let dot = if place.is_empty() { "" } else { "." };
+            faults.push(format!("{place}{dot}{}: {}", cause.path(), cause.inner()));
+        }
+    }
+}
+
+fn id_problem(id: &Value) -> Option<String> {
+    let id = id.as_str()?;
     if id.trim().is_empty() || id.chars().count() > MAX_ID_CHARS || id.contains(char::is_control) {
-        return Err(invalid(field, format!("expected one line of 1 to {MAX_ID_CHARS} characters")));
+        return Some(format!("expected one line of 1 to {MAX_ID_CHARS} characters"));
     }
     // An id that only looks like an earlier one would begin another history.
-    if id != id.trim() || !is_nfc(id) {
-        return Err(invalid(field, "expected no spaces around it, and composed accents (NFC)"));
-    }
-    Ok(())
+    (id != id.trim() || !is_nfc(id))
+        .then(|| "expected no spaces around it, and composed accents (NFC)".into())
 }
 
 fn revision<'de, D: Deserializer<'de>>(json: D) -> Result<u64, D::Error> {
     let is_good = |n: f64| n.fract() == 0.0 && (1.0..=MAX_REVISION as f64).contains(&n);
     number(Value::deserialize(json)?, is_good, "a whole number, 1 or more").map(|n| n as u64)
+}
+
+fn middle_tier() -> u8 {
+    1
 }
 
 fn tier<'de, D: Deserializer<'de>>(json: D) -> Result<u8, D::Error> {
@@ -200,6 +264,13 @@ fn rate<'de, D: Deserializer<'de>>(json: D) -> Result<Option<f64>, D::Error> {
 fn number<E: de::Error>(value: Value, is_good: fn(f64) -> bool, expected: &str) -> Result<f64, E> {
     let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
     number.filter(|&n| is_good(n)).ok_or_else(|| E::custom(format!("expected {expected}")))
+}
+
+impl ListedUrl {
+    /// The id of a source that has this seed and names none.
+    fn as_id(&self) -> String {
+        self.url.to_string()
+    }
 }
 
 impl TryFrom<String> for ListedUrl {
