@@ -1,8 +1,8 @@
 //! Keeping the default output folder out of git.
 
 use std::{
-    fs::OpenOptions,
-    io::{self, Read, Write},
+    fs::{self, File},
+    io::{self, ErrorKind, Write},
     path::Path,
 };
 
@@ -14,18 +14,32 @@ pub fn cover_default(output: &Path) -> Result<()> {
         return Ok(());
     }
     let path = Path::new(".gitignore");
-    append_line(path).map_err(|cause| Error::io("write", path, &cause))
+    cover(path, output).map_err(|cause| Error::io("write", path, &cause))
 }
 
-fn append_line(path: &Path) -> io::Result<()> {
-    let mut file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+fn cover(path: &Path, output: &Path) -> io::Result<()> {
+    let bytes = match path.symlink_metadata() {
+        Ok(found) if found.is_file() => fs::read(path)?,
+        Ok(_) => return cover_from_inside(output),
+        Err(_) => Vec::new(),
+    };
+    let (text, encoding, _) = encoding_rs::UTF_8.decode(&bytes);
+    if encoding != encoding_rs::UTF_8 {
+        return cover_from_inside(output);
+    }
     if text.lines().any(|line| line.trim_end().trim_matches('/') == "cyte") {
         return Ok(());
     }
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let opening = if text.is_empty() || text.ends_with('\n') { "" } else { ending };
+    let mut file = File::options().append(true).create(true).open(path)?;
     file.write_all(format!("{opening}cyte/{ending}").as_bytes())
+}
+
+/// git reads no `.gitignore` that is a link or in UTF-16, so a line in one would do nothing.
+fn cover_from_inside(output: &Path) -> io::Result<()> {
+    match File::create_new(output.join(".gitignore")) {
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(()),
+        created => created?.write_all(b"*\n"),
+    }
 }
