@@ -62,7 +62,8 @@ export declare function extract(url: string | URL, options?: ExtractOptions & Fe
 
 /**
  * Fetches many pages at once, paced for each host, and yields one outcome for each, in the order
- * given. A page that fails is an outcome too. Leaving the loop stops the rest.
+ * given. A page that fails is an outcome too. Leaving the loop stops the rest. With `header` or
+ * `cookie`, all the addresses must have one origin.
  */
 export declare function extractMany(urls: Iterable<string | URL>, options?: ExtractManyOptions & FetchControl): AsyncGenerator<ExtractOutcome, void>;
 
@@ -1037,15 +1038,21 @@ export interface Manifest {
 
 /** A set of pages that are read in one way. */
 export interface ManifestSource {
-  /** Unique within the manifest. */
-  source_id: string;
+  /** Unique within the manifest. By default it is the seed's address. */
+  source_id?: string;
   /** The first page. */
   seed_url: string;
   /** More pages. With `follow`, also the folders that links may lead into. */
   allowed_prefixes: string[];
-  /** How a page becomes text. */
+  /**
+   * How a page becomes text.
+   * @default "html_main"
+   */
   extractor: "html_main" | "markdown_native" | "api_json";
-  /** Tier 0 is fetched first. */
+  /**
+   * Tier 0 is fetched first.
+   * @default 1
+   */
   priority_tier: number;
   /** The most requests a second. The lowest among a host's sources holds for the host. */
   rate_limit_rps?: number | null;

@@ -222,3 +222,17 @@ test('control characters from a server never reach the terminal', async (t) => {
     )
   }
 })
+
+test('a mistyped flag is named without its value', async () => {
+  for (const [args, named] of [
+    [['--heder=Authorization: hunter2'], /'--heder…'\. Did you mean --header\?/],
+    [['okf', '--api-keyhunter2'], /'--api-key…'/],
+    [['links', '--cookie id=hunter2'], /'--cookie…'/],
+    [['-uhunter2:hunter2'], /'-u…'/],
+    [['—cookie', 'id=hunter2'], /'—cookie'/],
+    [['crawl', '--headers', 'X-Key: hunter2'], /'--headers'/],
+  ]) {
+    const { code, stdout, stderr } = await cyte([...args, 'http://site.invalid'])
+    assert.deepEqual([code, stdout, /hunter/.test(stderr), named.test(stderr)], [2, '', false, true], stderr)
+  }
+})

@@ -115,6 +115,10 @@ test('credentials are refused with a list that spans origins', async (t) => {
   const [own, other] = [await serve(t, { '*': page('Own') }), await serve(t)]
   const withList = (...urls) => cyte(['--urls', '-', '--cookie', 'id=1'], { input: urls.join('\n') })
   assert.equal((await withList(own.url, other.url)).code, 2)
+  await assert.rejects(extractMany([own.url, other.url], { header: { 'X-Key': '1' } }).next(), {
+    code: 'INVALID_OPTION',
+    message: /every site in the list/,
+  })
   assert.equal((await withList(own.url, `${own.url}/a`)).code, 0)
   assert.deepEqual(
     [own.requests.map(({ headers }) => headers.cookie), other.requests],

@@ -159,3 +159,20 @@ test('the server refuses a bad option at once, and ends with its input', async (
   assert.equal((await cyte(['mcp', '--timeout', 'soon'], { cwd })).code, 2)
   assert.deepEqual(await cyte(['mcp'], { cwd }), { code: 0, stdout: '', stderr: '' })
 })
+
+test('--allow-private with ranges admits those, and no other private address', async (t) => {
+  const site = await serve(t, { '/': page('Inside') })
+  const read = async (...flags) =>
+    (await connect(t, flags)).call('extract', { url: `http://localhost:${site.port}` })
+
+  assert.match(await read('--allow-private', '198.18.0.0/15,127.0.0.2'), /^Error: .*private address/)
+  assert.deepEqual(site.requests, [])
+  assert.match(await read('--allow-private', '127.0.0.0/31', '--allow-private', 'fd00::/8'), /# Inside/)
+  for (const command of ['mcp', 'serve']) {
+    const { code, stderr } = await cyte([command], {
+      cwd: scratch(t),
+      env: { CYTE_ALLOW_PRIVATE: '10.0.0.0/33' },
+    })
+    assert.deepEqual([code, /Invalid --allow-private: expected addresses/.test(stderr)], [2, true], stderr)
+  }
+})

@@ -258,14 +258,14 @@ test('a key alone sends nothing, and a real key never goes where only .env says'
   let runs = 0
   async function sent(dotEnv, env, flags = []) {
     fs.writeFileSync(path.join(cwd, '.env'), `\ufeffOPENAI_MODEL=m${runs++}\r\n${dotEnv}\r\n`)
-    await cyte([...args, '--cookie', 'site=only', ...flags], { cwd, env })
+    await cyte([...args, ...flags], { cwd, env })
     assert.equal(model.calls.length, runs)
     const { headers } = model.calls.at(-1)
     assert.equal(headers.cookie, undefined)
     return headers.authorization ?? headers['api-key']
   }
   const where = `OPENAI_BASE_URL=${model.baseUrl}`
-  assert.equal(await sent('', named), 'Bearer real-key')
+  assert.equal(await sent('', named, ['--cookie', 'site=only', '--model', 'mine']), 'Bearer real-key')
   assert.equal(await sent(where, key), undefined)
   assert.equal(await sent(`CYTE_BASE_URL=${model.baseUrl}`, { CYTE_API_KEY: 'real-key' }), undefined)
   assert.equal(await sent(`${where}\r\nOPENAI_API_KEY="file-key"`, key), 'Bearer file-key')

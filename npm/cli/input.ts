@@ -1,5 +1,6 @@
 // What a command was given to read: an address, a file, or `-` for standard input.
-import { createReadStream, statSync } from 'node:fs'
+import { createReadStream, existsSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Command } from 'commander'
 import { CyteError } from '../lib/error.js'
@@ -11,8 +12,17 @@ const TEXT_TYPES: Record<string, string> = {
   txt: 'text/plain',
 }
 
-/** A path that cannot be a host, so that a missing file is reported as that. */
-const CLEARLY_A_FILE = /^(\.{0,2}[\\/](?![\\/])|[a-z]:[\\/]|[^/:]*\.(x?html?|txt|markdown)$)/i
+const FILE_ENDINGS =
+  'csv|docx?|epub|gz|ipynb|jsonl?|markdown|mdx?|mhtml?|od[pst]|pdf|php|pptx?|rst|rtf|tsv|txt|xlsx?|xml|[sx]?html?|ya?ml'
+
+/** What cannot be meant as a host, so that a missing file is reported as that. */
+const PATH_SHAPES = [
+  /^([.~]|[\\/](?![\\/])|[a-z]:[\\/])/i,
+  /^[^/:]+\\/,
+  new RegExp(`^[^/:?#]*\\.(${FILE_ENDINGS})$`, 'i'),
+  // The first part has no dot and no port, as in `README` and `saved/page.html`.
+  /^(?!localhost([/?#]|$))[^/.:]+(\/|$)/i,
+]
 
 export function declareInput(command: Command): void {
   command.option('--url <address>', 'Where a file or standard input came from, so that its links resolve')
@@ -20,9 +30,20 @@ export function declareInput(command: Command): void {
 
 export async function readInput(given: string, command: Command): Promise<string | LocalDocument> {
   const path = given.startsWith('file://') ? pathOf(given) : given
-  if (given !== '-' && !isFile(path) && !CLEARLY_A_FILE.test(path)) return given
+  if (given !== '-' && !isLocal(path)) return given
   const contentType = TEXT_TYPES[path.split('.').pop()?.toLowerCase() ?? '']
   return { bytes: await readLocal(path, command), url: command.opts().url, contentType }
+}
+
+/** For a job that starts from an address. Its own output may be a folder named after the host. */
+export function checkStart(given: string, output?: string | null): void {
+  const folder = resolve(given.split('/')[0] ?? '')
+  const isOutput = output && [folder, dirname(folder)].includes(resolve(output))
+  if (!(isOutput ? hasPathShape(given) : isLocal(given))) return
+  throw new CyteError(
+    'INVALID_URL',
+    `"${given}" is a path, not a web address. If it is a host, put https:// before it.`,
+  )
 }
 
 /** A file, or standard input for `-`, within --max-bytes. */
@@ -40,12 +61,12 @@ function pathOf(url: string): string {
   }
 }
 
-function isFile(path: string): boolean {
-  try {
-    return !path.includes('://') && !statSync(path).isDirectory()
-  } catch {
-    return false
-  }
+function isLocal(given: string): boolean {
+  return hasPathShape(given) || (!given.includes('://') && existsSync(given))
+}
+
+function hasPathShape(given: string): boolean {
+  return PATH_SHAPES.some((shape) => shape.test(given))
 }
 
 async function readAll(stream: AsyncIterable<Buffer>, name: string, maxBytes: number): Promise<Buffer> {
@@ -59,7 +80,11 @@ async function readAll(stream: AsyncIterable<Buffer>, name: string, maxBytes: nu
     }
   } catch (cause) {
     const reason = (cause as Error).message.replace(/^\w+: |, \w+( '.*)?$/g, '')
-    throw new CyteError('IO', `Cannot read ${name}: ${reason}. Give a file, or an address.`, { cause })
+    throw new CyteError(
+      'IO',
+      `Cannot read ${name}: ${reason}. Give a file, or an address with its https://.`,
+      { cause },
+    )
   }
   if (size <= maxBytes) return Buffer.concat(chunks)
   throw new CyteError(

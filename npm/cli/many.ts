@@ -5,7 +5,6 @@ import { toCyteError } from '../lib/boundary.js'
 import { CyteError } from '../lib/error.js'
 import { events } from '../lib/job.js'
 import { type LocalDocument, native } from '../lib/native.js'
-import { originOf } from '../lib/origin-limiter.js'
 import type { Format } from './flags.js'
 import { readInput, readLocal } from './input.js'
 import { interruptSignal } from './interrupt.js'
@@ -25,7 +24,7 @@ export async function printMany(
   const entries = await readInputs(given, command)
   let failure: CyteError | undefined
   let [printed, succeeded] = [0, 0]
-  for await (const outcome of outcomes(entries, options)) {
+  for await (const outcome of outcomes(entries, command.opts().urls !== undefined, options)) {
     await write(format === 'json' ? `${printed++ ? ',' : '['}\n${json(outcome)}` : jsonLine(outcome))
     if (outcome.success) succeeded++
     else failure ??= new CyteError(outcome.code, `No page could be read. ${outcome.error}`)
@@ -40,26 +39,28 @@ async function readInputs(given: string[], command: Command): Promise<NamedInput
   if ([...given, list].filter((name) => name === '-').length > 1) {
     throw new CyteError('INVALID_OPTION', 'Standard input can be read only once. Name - once.')
   }
+  if (list && /^https?:\/\//i.test(list)) {
+    const advice = 'Pipe it to --urls -, or give a sitemap to cyte crawl.'
+    throw new CyteError('INVALID_OPTION', `--urls takes a file, not an address. ${advice}`)
+  }
   const entries: NamedInput[] = []
   for (const name of given) entries.push({ name, input: await readInput(name, command).catch(toCyteError) })
   // A list may come from anywhere, so its lines are never taken for local files.
   const listed = list === undefined ? [] : native.addressesIn(await readLocal(list, command))
   for (const name of listed) entries.push({ name, input: name })
-  const { header, cookie } = command.opts()
-  const origins = new Set(entries.flatMap(({ input }) => (typeof input === 'string' ? originOf(input) : [])))
-  if ((header || cookie) && listed.length > 0 && origins.size > 1) {
-    const problem = '--header and --cookie would go to every site in the list'
-    throw new CyteError('INVALID_OPTION', `${problem}. Give each site a list and a run of its own.`)
-  }
   if (entries.length > 0) return entries
   const source = list === '-' ? 'Standard input' : list
   throw new CyteError('INVALID_OPTION', `${source} lists no address. Give one a line.`)
 }
 
 /** The job's outcomes, with the files that could not be read in their places among them. */
-async function* outcomes(entries: NamedInput[], options: ExtractManyOptions): AsyncGenerator<ExtractOutcome> {
+async function* outcomes(
+  entries: NamedInput[],
+  isList: boolean,
+  options: ExtractManyOptions,
+): AsyncGenerator<ExtractOutcome> {
   const inputs = entries.flatMap(({ input }) => (input instanceof CyteError ? [] : [input]))
-  const start = native.extractMany.bind(null, inputs)
+  const start = native.extractMany.bind(null, inputs, isList)
   const job = events<ExtractOutcome>(start, { ...options, signal: interruptSignal() })
   for (const { name, input } of entries) {
     if (input instanceof CyteError) {

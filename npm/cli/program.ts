@@ -1,9 +1,10 @@
 // Picks the command, runs it, and turns how it ended into an exit code.
 import { existsSync } from 'node:fs'
-import { Command, CommanderError } from 'commander'
+import { type Command, CommanderError } from 'commander'
 import { toCyteError } from '../lib/boundary.js'
 import { CyteError } from '../lib/error.js'
-import { applyEnvironment } from './environment.js'
+import { DiscreetCommand } from './discreet-command.js'
+import { applyEnvironment, declareDotenv } from './environment.js'
 import { interruption } from './interrupt.js'
 import { json, printable, report } from './output.js'
 
@@ -27,7 +28,7 @@ const USAGE_CODES = ['INVALID_OPTION', 'INVALID_URL']
 export async function main(args: string[]): Promise<void> {
   let wantsJson = args.some((arg) => /^(--json|(--format=)?jsonl?)$/.test(arg))
   try {
-    const program = new Command('cyte')
+    const program = new DiscreetCommand('cyte')
       .exitOverride()
       .configureOutput({ outputError: () => {} })
       .helpOption('-h, --help', 'Show this help')
@@ -43,7 +44,10 @@ export async function main(args: string[]): Promise<void> {
 }
 
 function define(program: Command, [first, second]: string[]): void {
-  const load = (name: string, command: Command) => require(`./commands/${name}.js`).define(command)
+  const load = (name: string, command: Command) => {
+    require(`./commands/${name}.js`).define(command)
+    declareDotenv(command)
+  }
   if (first && (first !== 'help' || second) && (Object.hasOwn(COMMANDS, first) || isBareWord(first))) {
     const wanted = first === 'help' ? second : first
     for (const [name, summary] of Object.entries(COMMANDS)) {

@@ -13,7 +13,8 @@ export async function extract(url: string | URL, options?: ExtractOptions & Fetc
 
 /**
  * Fetches many pages at once, paced for each host, and yields one outcome for each, in the order
- * given. A page that fails is an outcome too. Leaving the loop stops the rest.
+ * given. A page that fails is an outcome too. Leaving the loop stops the rest. With `header` or
+ * `cookie`, all the addresses must have one origin.
  */
 export async function* extractMany(
   urls: Iterable<string | URL>,
@@ -22,7 +23,7 @@ export async function* extractMany(
   if (typeof urls === 'string' || typeof urls?.[Symbol.iterator] !== 'function') {
     throw new CyteError('INVALID_URL', `Expected a list of addresses, but got ${typeof urls}.`)
   }
-  yield* events<ExtractOutcome>(native.extractMany.bind(null, Array.from(urls, addressOf)), options)
+  yield* events<ExtractOutcome>(native.extractMany.bind(null, Array.from(urls, addressOf), true), options)
 }
 
 /** Fetches one page and gives its links, navigation too, in order, each once. */

@@ -11,10 +11,13 @@ export interface LocalDocument {
 
 export const native = addon<{
   extract(input: string | LocalDocument, options: string, grant: Grant): JobHandle
-  extractMany(inputs: (string | LocalDocument)[], options: string, grant: Grant): JobHandle
+  extractMany(inputs: (string | LocalDocument)[], isList: boolean, options: string, grant: Grant): JobHandle
   addressesIn(list: Uint8Array): string[]
   links(input: string | LocalDocument, options: string, grant: Grant): JobHandle
   crawl(address: string, options: string, grant: Grant): JobHandle
+  decodeText(bytes: Uint8Array): string
+  holdsCredentials(address: string): boolean
+  allowPrivateRanges(ranges: string[]): void
   deepDefaults(): string
   optionsSchema(name: string): string
 }>()

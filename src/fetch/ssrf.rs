@@ -67,7 +67,9 @@ pub async fn is_private_before_connect(url: &Url, proxied: bool) -> bool {
 pub fn blocked_error(url: &Url, user_may_name_it: bool) -> Error {
     let why = match user_may_name_it {
         true => "and this job began at a public one. To fetch it, name it yourself",
-        false => "which this process refuses. Start it with --allow-private to admit them",
+        false => {
+            "which this process refuses. Start it with --allow-private, which can name a range"
+        }
     };
     Error::new(Code::PrivateAddress, format!("{url} is at a private address, {why}."))
 }

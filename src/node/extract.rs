@@ -50,19 +50,23 @@ pub fn extract(input: Either<String, LocalDocument>, options: String, grant: Gra
 #[napi(catch_unwind)]
 pub fn extract_many(
     inputs: Vec<Either<String, LocalDocument>>,
+    is_list: bool,
     options: String,
     grant: Grant,
 ) -> JobHandle {
-    let inputs = inputs.into_iter().map(to_input).collect();
+    let inputs: Vec<_> = inputs.into_iter().map(to_input).collect();
     JobHandle::start(grant, |job, access| async move {
-        job.unless_stopped(extract::extract_many(inputs, options::read(&options)?, access, &job))
-            .await
+        let options = options::read(&options)?;
+        if is_list {
+            extract::check_one_origin(&inputs, &options)?;
+        }
+        job.unless_stopped(extract::extract_many(inputs, options, access, &job)).await
     })
 }
 
 #[napi(catch_unwind)]
-pub fn addresses_in(list: &[u8]) -> Vec<String> {
-    extract::addresses_in(list)
+pub fn addresses_in(list: &[u8]) -> napi::Result<Vec<String>> {
+    Ok(extract::addresses_in(list)?)
 }
 
 #[napi(catch_unwind)]

@@ -7,7 +7,8 @@ pub mod html;
 pub mod job;
 pub mod okf;
 pub mod search;
-pub mod sync;
+pub mod settings;
+mod sync;
 
 use crate::base::{Error, to_json};
 

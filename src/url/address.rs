@@ -4,6 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use url::{Host, Url};
 
+use super::allowed_ranges;
 use crate::base::{Code, Error, Result};
 
 /// An address as a user gave it.
@@ -119,6 +120,7 @@ pub fn literal_ip(url: &Url) -> Option<IpAddr> {
 /// Whether the public internet cannot reach this address: loopback, private, link-local and the like.
 pub fn is_private(ip: IpAddr) -> bool {
     match ip {
+        _ if allowed_ranges::is_allowed(ip) => false,
         IpAddr::V4(ip) => {
             let reserved = matches!(
                 ip.octets(),

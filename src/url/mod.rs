@@ -1,6 +1,7 @@
 //! Web addresses: reading them, comparing them, and naming files after them.
 
 mod address;
+mod allowed_ranges;
 mod key;
 pub mod route;
 mod volatile;
@@ -10,6 +11,7 @@ pub use self::{
         Address, as_link, is_file, is_image, is_private, is_route, is_web, literal_ip, same_site,
         site_host,
     },
+    allowed_ranges::allow_ranges,
     key::{HostKey, UrlKey, digest},
     volatile::{drop_tracking, stable_target, without_volatile_parts},
 };

@@ -4,6 +4,7 @@ import { Command } from 'commander'
 import type { ExtractOptions } from 'cyte'
 import { extractMany } from '../../lib/extract.js'
 import { serve } from '../../mcp/server.js'
+import { declareAllowPrivate } from '../allow-private.js'
 import { addExamples, declare } from '../flags.js'
 
 /** Headers and cookies are not among them: they would go to whatever address a model names. */
@@ -19,16 +20,23 @@ const REQUEST_OPTIONS = [
 ]
 
 export function define(command: Command): void {
-  command
-    .option('--data <folder>', 'Where crawled sites are kept (default: cyte in your data folder)')
-    .option('--allow-private', 'Admit loopback, private and link-local addresses')
+  command.option('--data <folder>', 'Where crawled sites are kept (default: cyte in your data folder)')
+  const allowsPrivate = declareAllowPrivate(command)
   const ofExtract = new Command()
   declare<ExtractOptions>(ofExtract, 'ExtractOptions')
   for (const option of ofExtract.options) {
     if (REQUEST_OPTIONS.includes(option.attributeName())) command.addOption(option)
   }
-  addExamples(command, ['cyte mcp', 'cyte mcp --allow-private --data ./agent-data'])
-  command.action(async ({ data = defaultDataFolder(), allowPrivate = false, ...requests }) => {
+  addExamples(command, [
+    'cyte mcp',
+    'cyte mcp --allow-private --data ./agent-data',
+    'cyte mcp --allow-private 198.18.0.0/15',
+  ])
+  command.action(async ({ data = defaultDataFolder(), ...given }) => {
+    const requests = Object.fromEntries(
+      Object.entries(given).filter(([key]) => REQUEST_OPTIONS.includes(key)),
+    )
+    const allowPrivate = allowsPrivate()
     // An empty job validates the options at start-up, not at the first tool call.
     await extractMany([], requests).next()
     serve({ sites: resolve(data, 'sites'), requests: { ...requests, allowPrivate } })

@@ -4,6 +4,7 @@ import { events } from '../../lib/job.js'
 import { bundleJob, type OkfEvent } from '../../lib/okf-job.js'
 import { reportCrawl, reportInterruption } from '../crawl-summary.js'
 import { addExamples, declare, declareFormat, type Format } from '../flags.js'
+import { checkStart } from '../input.js'
 import { interruptSignal } from '../interrupt.js'
 import { reportUsage } from '../model-usage.js'
 import { count, printJson, report } from '../output.js'
@@ -19,6 +20,7 @@ export function define(command: Command): void {
     'cyte okf example.com --model gpt-5-mini --max-pages 200',
   ])
   command.action(async (url: string) => {
+    checkStart(url, options().output)
     const began = performance.now()
     const result = await follow(url, options(), format())
     if (format() !== 'text') await printJson(result, format())

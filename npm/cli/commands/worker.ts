@@ -2,6 +2,7 @@ import type { Command } from 'commander'
 import type { WorkerOptions } from 'cyte'
 import { CyteError } from '../../lib/error.js'
 import { runWorker } from '../../queue/worker.js'
+import { declareAllowPrivate } from '../allow-private.js'
 import { addExamples, declare } from '../flags.js'
 import { interruption, interruptSignal } from '../interrupt.js'
 import { report } from '../output.js'
@@ -10,7 +11,7 @@ export function define(command: Command): void {
   command
     .usage('--queue <url> [options]')
     .option('--queue <url>', 'The Redis or Valkey server that sync or serve hands its work to')
-    .option('--allow-private', 'Admit loopback, private and link-local addresses')
+  const allowsPrivate = declareAllowPrivate(command)
   const options = declare<WorkerOptions>(command, 'WorkerOptions')
   addExamples(command, [
     'cyte worker --queue redis://queue.example.com',
@@ -18,7 +19,8 @@ export function define(command: Command): void {
   ])
   command.action(async () => {
     // Commander's own check would come before CYTE_QUEUE is read.
-    const { queue, allowPrivate = false } = command.opts()
+    const { queue } = command.opts()
+    const allowPrivate = allowsPrivate()
     if (!queue) throw new CyteError('INVALID_OPTION', 'Name the queue, as in --queue redis://localhost.')
     await runWorker(queue, { ...options(), allowPrivate, signal: interruptSignal() }, report)
     // BullMQ's own connection keeps retrying a server that is away.

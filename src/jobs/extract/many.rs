@@ -102,9 +102,18 @@ fn identify(input: &Input) -> (String, Option<HostKey>) {
     }
 }
 
-/// The addresses of a list that has one a line, less blank lines and `#` comments.
-pub fn addresses_in(list: &[u8]) -> Vec<String> {
-    let text = encoding_rs::UTF_8.decode(list).0;
-    let lines = text.split(['\n', '\r']).map(str::trim);
-    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect()
+/// A list may come from anywhere, so headers and cookies go with it only if it has one origin.
+pub fn check_one_origin(inputs: &[Input], options: &ManyOptions) -> Result<()> {
+    let mut origins = inputs.iter().filter_map(|input| match input {
+        Input::Address(given) => Some(Address::parse(given).ok()?.url.origin()),
+        Input::Bytes { .. } => None,
+    });
+    if !options.page.read.fetch.has_credentials()
+        || origins.next().is_none_or(|first| origins.all(|origin| origin == first))
+    {
+        return Ok(());
+    }
+    let message = "--header and --cookie would go to every site in the list. \
+                   Give each site a list and a run of its own.";
+    Err(Error::new(Code::InvalidOption, message))
 }

@@ -1,6 +1,7 @@
 //! Single pages: their Markdown, whole or in part, and their links.
 
 mod links;
+mod list;
 mod many;
 
 use std::sync::Arc;
@@ -10,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     links::{LinksOptions, links},
-    many::{ExtractOutcome, ManyOptions, addresses_in, extract_many},
+    list::addresses_in,
+    many::{ExtractOutcome, ManyOptions, check_one_origin, extract_many},
 };
 use crate::{
     base::{Result, compute},
