@@ -15,6 +15,8 @@ test('a list gives one address a row, whatever else is on it', { concurrency: 4 
   const lists = {
     'a second column and a comment': ['@/a\t2026-01-01\n@/b#top # the second, 5" wide\n', '/a /b'],
     'quotes and bullets': ['"@/a b",\n\'@/b\'\n- <@/c>\n1. [D](@/d) - more\n', '/a%20b /b /c /d'],
+    'a comma in every remark': ['@/a new, long\n@/b old, short\n', '/a /b'],
+    'a last row that is no address': ['url,views\n@/a,1\nTotal,1\n', '/a Total'],
     'commas of their own': ['@/a,b\n@/c;d\n@/e\n', '/a,b /c;d /e'],
     'a comma in every query': ['@/a?ids=1,2\n@/b?ids=3,4\n', '/a?ids=1,2 /b?ids=3,4'],
     'a header': ['URL\n@/a,b\n@/c,d\n', '/a,b /c,d'],

@@ -65,7 +65,7 @@ function isLocal(given: string): boolean {
   return hasPathShape(given) || (!given.includes('://') && existsSync(given))
 }
 
-function hasPathShape(given: string): boolean {
+export function hasPathShape(given: string): boolean {
   return PATH_SHAPES.some((shape) => shape.test(given))
 }
 

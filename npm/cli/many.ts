@@ -6,7 +6,7 @@ import { CyteError } from '../lib/error.js'
 import { events } from '../lib/job.js'
 import { type LocalDocument, native } from '../lib/native.js'
 import type { Format } from './flags.js'
-import { readInput, readLocal } from './input.js'
+import { hasPathShape, readInput, readLocal } from './input.js'
 import { interruptSignal } from './interrupt.js'
 import { count, json, jsonLine, report, write } from './output.js'
 
@@ -47,7 +47,10 @@ async function readInputs(given: string[], command: Command): Promise<NamedInput
   for (const name of given) entries.push({ name, input: await readInput(name, command).catch(toCyteError) })
   // A list may come from anywhere, so its lines are never taken for local files.
   const listed = list === undefined ? [] : native.addressesIn(await readLocal(list, command))
-  for (const name of listed) entries.push({ name, input: name })
+  for (const name of listed) {
+    const refusal = () => new CyteError('INVALID_URL', 'This row of the list holds no web address.')
+    entries.push({ name, input: hasPathShape(name) ? refusal() : name })
+  }
   if (entries.length > 0) return entries
   const source = list === '-' ? 'Standard input' : list
   throw new CyteError('INVALID_OPTION', `${source} lists no address. Give one a line.`)

@@ -67,8 +67,11 @@ fn table(text: &str) -> Option<Vec<Row>> {
         let has_label = wide.iter().any(|row| !row[0].contains("://") && !is_address(&row[0]));
         // As in `?ids=1,2` and `/0,1518,00.html`.
         let cuts_address = |row: &&Row| row[0].contains('?') || row[row.len() - 1].contains(".htm");
-        let is_regular =
-            wide.len() > 1 && wide.len() == rows.len() && !wide.iter().all(cuts_address);
+        let has_words = wide.iter().any(|row| row[0].contains([' ', '\t']));
+        let is_regular = wide.len() > 1
+            && wide.len() == rows.len()
+            && !has_words
+            && !wide.iter().all(cuts_address);
         (is_quoted || has_label || is_regular).then_some((wide.len(), rows))
     };
     // The last wins a tie, since a decimal comma is likelier than a stray tab.
