@@ -1026,40 +1026,6 @@ export interface OkfSkipped {
   reason: SkipReason;
 }
 
-/** What to track. */
-export interface Manifest {
-  /** Runs with the same id share one history. */
-  manifest_id: string;
-  /** A revision lower than one that the store has seen is refused. */
-  revision: number;
-  /** Where the pages are. */
-  sources: ManifestSource[];
-}
-
-/** A set of pages that are read in one way. */
-export interface ManifestSource {
-  /** Unique within the manifest. By default it is the seed's address. */
-  source_id?: string;
-  /** The first page. */
-  seed_url: string;
-  /** More pages. With `follow`, also the folders that links may lead into. */
-  allowed_prefixes: string[];
-  /**
-   * How a page becomes text.
-   * @default "html_main"
-   */
-  extractor: "html_main" | "markdown_native" | "api_json";
-  /**
-   * Tier 0 is fetched first.
-   * @default 1
-   */
-  priority_tier: number;
-  /** The most requests a second. The lowest among a host's sources holds for the host. */
-  rate_limit_rps?: number | null;
-  /** Also crawl beneath the prefixes, or beneath the seed if there are none. */
-  follow?: boolean | null;
-}
-
 /** One pass over a manifest's sources. */
 export interface Run {
   /** `crawl_` and 12 hex digits. */
@@ -1232,4 +1198,38 @@ export interface Chunk {
   tokens: number;
   /** Where the text starts in the Markdown, in bytes of UTF-8. */
   offset: number;
+}
+
+/** What to track. */
+export interface Manifest {
+  /** Runs with the same id share one history. */
+  manifest_id: string;
+  /** A revision lower than one that the store has seen is refused. */
+  revision: number;
+  /** Where the pages are. */
+  sources: ManifestSource[];
+}
+
+/** A set of pages that are read in one way. */
+export interface ManifestSource {
+  /** Unique within the manifest. By default it is the seed's address. */
+  source_id?: string;
+  /** The first page. */
+  seed_url: string;
+  /** More pages. With `follow`, also the folders that links may lead into. */
+  allowed_prefixes?: string[];
+  /**
+   * How a page becomes text.
+   * @default "html_main"
+   */
+  extractor?: "html_main" | "markdown_native" | "api_json";
+  /**
+   * Tier 0 is fetched first.
+   * @default 1
+   */
+  priority_tier?: number;
+  /** The most requests a second. The lowest among a host's sources holds for the host. */
+  rate_limit_rps?: number | null;
+  /** Also crawl beneath the prefixes, or beneath the seed if there are none. */
+  follow?: boolean | null;
 }

@@ -15,6 +15,7 @@ type MakeSchema = fn() -> Schema;
 pub struct Catalog {
     options: Vec<(&'static str, MakeSchema)>,
     results: Vec<fn(&mut SchemaGenerator) -> Schema>,
+    inputs: Vec<fn(&mut SchemaGenerator) -> Schema>,
 }
 
 impl Catalog {
@@ -26,6 +27,11 @@ impl Catalog {
     /// A type that JavaScript receives, and every type within it.
     pub fn result<T: JsonSchema>(&mut self) {
         self.results.push(SchemaGenerator::subschema_for::<T>);
+    }
+
+    /// As `result`, for a type that JavaScript passes in, where a field with a default is optional.
+    pub fn input<T: JsonSchema>(&mut self) {
+        self.inputs.push(SchemaGenerator::subschema_for::<T>);
     }
 
     fn all() -> Self {
@@ -55,12 +61,17 @@ pub fn options_schema(name: String) -> Option<String> {
 
 #[napi(catch_unwind)]
 pub fn all_schemas() -> String {
-    let Catalog { options, results } = Catalog::all();
+    let Catalog { options, results, inputs } = Catalog::all();
     let options: Map<_, _> =
         options.iter().map(|(name, schema)| (name.to_string(), schema().into())).collect();
-    let mut generator = SchemaSettings::default().for_serialize().into_generator();
-    for result in results {
-        result(&mut generator);
+    let mut types = Map::new();
+    let settings = SchemaSettings::default;
+    for (settings, list) in [(settings().for_serialize(), results), (settings(), inputs)] {
+        let mut generator = settings.into_generator();
+        for describe in list {
+            describe(&mut generator);
+        }
+        types.extend(generator.definitions().clone());
     }
-    to_json(&json!({ "options": options, "results": generator.definitions() }))
+    to_json(&json!({ "options": options, "results": types }))
 }

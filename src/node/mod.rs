@@ -8,7 +8,7 @@ pub mod job;
 pub mod okf;
 pub mod search;
 pub mod settings;
-mod sync;
+pub mod sync;
 
 use crate::base::{Error, to_json};
 

@@ -24,7 +24,7 @@ pub fn describe(catalog: &mut Catalog) {
     catalog.options::<feed::RunsOptions>("RunsOptions");
     catalog.options::<feed::PruneOptions>("PruneOptions");
     catalog.options::<WorkerOptions>("WorkerOptions");
-    catalog.result::<Manifest>();
+    catalog.input::<Manifest>();
     catalog.result::<Run>();
     catalog.result::<Record>();
     catalog.result::<ChunkChange>();
