@@ -29,7 +29,9 @@ impl<'a> LogEntries<'a> {
                 None => log.created.push(entry),
                 // A new version of the format is no news about a page.
                 Some(earlier)
-                    if is_migration && earlier.stamp.timestamp == entry.stamp.timestamp => {}
+                    if is_migration
+                        && earlier.hash == entry.hash
+                        && earlier.labels == entry.labels => {}
                 Some(earlier) if earlier.digest != entry.digest => log.updated.push(entry),
                 Some(_) => {}
             }
