@@ -26,7 +26,7 @@ use crate::{base::Result, text::estimate_tokens};
 
 /// Rises whenever the same bytes may give other Markdown, so that stored results are not mistaken
 /// for current ones.
-pub const EXTRACTOR_VERSION: u32 = 1;
+pub const EXTRACTOR_VERSION: u32 = 2;
 
 /// A document as it arrived.
 #[derive(Clone, Copy)]
