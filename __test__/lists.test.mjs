@@ -127,7 +127,7 @@ test('a bad manifest names all its faults at once', async (t) => {
   const { code, stderr } = await cyte(['sync', '-'], { cwd: scratch(t), input })
 
   assert.equal(code, 1)
-  assert.deepEqual(stderr.match(/(?<=[.:] )(at the top level|revision|sources\S*)(?=: )/g), [
+  assert.deepEqual(stderr.match(/(?<=[;:] )(at the top level|revision|sources\S*)(?=: )/g), [
     'at the top level',
     'revision',
     'sources[0]',

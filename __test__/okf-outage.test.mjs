@@ -45,7 +45,7 @@ test('a page that becomes a copy goes, and its links lead to the original', asyn
 
   assert.deepEqual([removed, kept], [1, 0])
   assert.ok(!concepts['docs/bananas.md'])
-  assert.deepEqual(concepts['docs.md'].links, ['/docs/apples.md'])
+  assert.deepEqual(concepts['docs.md'].links, ['docs/apples.md'])
 })
 
 for (const [name, answer] of Object.entries(OUTAGES)) {

@@ -22,7 +22,7 @@ describe('a browser serves', { skip, concurrency: 3 }, () => {
     await okf(site.url, { output, viz: false })
     const files = readTree(output)
     assert.match(files['guide.md'], /The first edition/)
-    assert.match(files['home.md'], /\[guide\]\(\/guide\.md\)/)
+    assert.match(files['home.md'], /\[guide\]\(guide\.md\)/)
   })
 
   test('sync, which sees a change behind the same shell, and takes no outage for one', async (t) => {

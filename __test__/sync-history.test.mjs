@@ -46,7 +46,7 @@ test('sync, runs and export work from one process to the next', async (t) => {
 
 test('the commands say what is wrong', async (t) => {
   const { store, command, file } = await tracked(t, { '/a': { status: 404 } })
-  fs.writeFileSync(path.join(store.cwd, 'broken.json'), '{"manifest_id": "docs",}')
+  fs.writeFileSync(path.join(store.cwd, 'broken.json'), '{"manifest_id": "docs"')
   const fails = async (args, code, message) => {
     const ended = await command(...args)
     assert.match(ended.stderr, message)
@@ -55,7 +55,7 @@ test('the commands say what is wrong', async (t) => {
 
   await fails(['export'], 1, /\.cyte holds no history/)
   await fails(['sync', 'missing.json'], 1, /Cannot read missing\.json: no such file/)
-  await fails(['sync', 'broken.json'], 1, /it is not JSON: trailing comma at line 1/)
+  await fails(['sync', 'broken.json'], 1, /it is not JSON or YAML: .* line 1/)
   await fails(['sync', file, '--select', '>>'], 2, /not a CSS selector/)
   await fails(['runs'], 0, /No runs yet/)
   await fails(['sync', file], 1, /HTTP 404/)

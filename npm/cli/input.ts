@@ -79,7 +79,8 @@ async function readAll(stream: AsyncIterable<Buffer>, name: string, maxBytes: nu
       if (size > maxBytes) break
     }
   } catch (cause) {
-    const reason = (cause as Error).message.replace(/^\w+: |, \w+( '.*)?$/g, '')
+    const { code, message } = cause as NodeJS.ErrnoException
+    const reason = code === 'EISDIR' ? 'it is a folder' : message.replace(/^\w+: |, \w+( '.*)?$/g, '')
     throw new CyteError(
       'IO',
       `Cannot read ${name}: ${reason}. Give a file, or an address with its https://.`,

@@ -46,7 +46,7 @@ fn markdown_passes_through() {
     for (path, content_type) in [("x", "text/markdown"), ("x.MD", "application/octet-stream")] {
         let text = "\u{feff}# The *title*\r\n\r\n[One](one.md#a) <b>\x1b\r\n";
         let page = extract(path, content_type, text.as_bytes()).unwrap().page;
-        assert_eq!(page.markdown, "# The *title*\n\n[One](one.md#a) <b>\n");
+        assert_eq!(page.markdown, "# The *title*\n\n[One](https://a.example/docs/one.md#a) <b>\n");
         assert_eq!(
             (&*page.title, &*page.links[0].url),
             ("The title", "https://a.example/docs/one.md")

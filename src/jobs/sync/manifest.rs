@@ -101,10 +101,10 @@ impl Manifest {
         drop_nulls(&mut given);
         let mut faults = find_faults(&given);
         if let Some(more @ 1..) = faults.len().checked_sub(MAX_FAULTS_NAMED) {
-            faults.splice(MAX_FAULTS_NAMED.., [format!("And {more} more")]);
+            faults.splice(MAX_FAULTS_NAMED.., [format!("and {more} more")]);
         }
         if !faults.is_empty() {
-            return Err(invalid(faults.join(". ")));
+            return Err(invalid(faults.join("; ")));
         }
         let mut manifest: Self = serde_json::from_value(given).map_err(invalid)?;
         for source in manifest.sources.iter_mut().filter(|source| source.source_id.is_empty()) {
