@@ -115,8 +115,8 @@ export interface ChunkExport {
 }
 
 /**
- * Fetches a manifest's sources and records what changed. It takes the manifest, or its file's path.
- * A page that fails is counted in the run; only a run that fails throws.
+ * Fetches a manifest's sources and records what changed. It takes the manifest, its file's path, or
+ * a web address to follow. A page that fails is counted in the run; only a run that fails throws.
  */
 export declare function sync(manifest: Manifest | string | URL, options?: SyncOptions & FetchControl): Promise<Run>;
 
@@ -231,6 +231,10 @@ export interface SiteOptions extends RequestOptions, ContentOptions, BrowserOpti
   exclude?: string | string[];
   /** Drop the query from every link. */
   stripQuery?: boolean;
+  /** Also take other versions of a manual than the start's. */
+  allVersions?: boolean;
+  /** Also take translations. */
+  allLanguages?: boolean;
   /**
    * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
@@ -241,6 +245,11 @@ export interface SiteOptions extends RequestOptions, ContentOptions, BrowserOpti
    * @default true
    */
   respectRobots?: boolean;
+  /**
+   * Obey a page's noindex and nofollow, unless the start has them too.
+   * @default true
+   */
+  respectNoindex?: boolean;
   /**
    * The least gap between request starts to one host. "auto" follows what the host can take.
    * @default "auto"
@@ -349,6 +358,8 @@ export interface CrawlOptions extends SiteOptions {
   fresh?: boolean;
   /** Save images beside the pages, and point the Markdown at them. */
   downloadMedia?: boolean;
+  /** Point the links between saved pages at their files, so that the site can be read offline. */
+  localLinks?: boolean;
   /** Also write llms.txt, a map of the site, and llms-full.txt, all of its text. */
   llmsTxt?: boolean;
   /** List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved. */
@@ -403,6 +414,10 @@ export interface OkfOptions extends ModelOptions, RequestOptions, BrowserOptions
   exclude?: string | string[];
   /** Drop the query from every link. */
   stripQuery?: boolean;
+  /** Also take other versions of a manual than the start's. */
+  allVersions?: boolean;
+  /** Also take translations. */
+  allLanguages?: boolean;
   /**
    * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
@@ -413,6 +428,11 @@ export interface OkfOptions extends ModelOptions, RequestOptions, BrowserOptions
    * @default true
    */
   respectRobots?: boolean;
+  /**
+   * Obey a page's noindex and nofollow, unless the start has them too.
+   * @default true
+   */
+  respectNoindex?: boolean;
   /**
    * The least gap between request starts to one host. "auto" follows what the host can take.
    * @default "auto"
@@ -479,6 +499,10 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
   exclude?: string | string[];
   /** Drop the query from every link. */
   stripQuery?: boolean;
+  /** Also take other versions of a manual than the start's. */
+  allVersions?: boolean;
+  /** Also take translations. */
+  allLanguages?: boolean;
   /**
    * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
@@ -489,6 +513,11 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
    * @default true
    */
   respectRobots?: boolean;
+  /**
+   * Obey a page's noindex and nofollow, unless the start has them too.
+   * @default true
+   */
+  respectNoindex?: boolean;
   /**
    * The least gap between request starts to one host. "auto" follows what the host can take.
    * @default "auto"
@@ -864,8 +893,16 @@ export interface SucceededPage {
   success: true;
   /** The title, without the site's name. */
   title: string;
-  /** The content, as in its file. It is empty with `markdown: false`. */
+  /** The content, as in its file but for `localLinks`. It is empty with `markdown: false`. */
   markdown: string;
+  /** The page's own summary. */
+  description: string | null;
+  /** The language, as a tag such as `en-GB`. */
+  lang: string | null;
+  /** SHA-256 of the Markdown as it was extracted, less any frontmatter, in hex. */
+  contentHash: string;
+  /** An estimate of the Markdown's length in model tokens. */
+  tokens: number;
   /** Where it was saved, when the crawl has an `output`. */
   filePath?: string;
   /** With `explain`: what was left out. */
@@ -931,14 +968,23 @@ export type SkipReason =
   | "robots"
   /** It is outside the scope or the globs. */
   | "scope"
-  /** It is another page again, by final address or by content. */
+  /**
+   * It is another page again, by its address, its content or its canonical link, or a generated
+   * copy such as a print page.
+   */
   | "duplicate"
   /** It is not a page. */
   | "type"
   /** It is past the page limit, or part of an endless run of addresses. */
   | "limit"
   /** It is too many links away from the start. */
-  | "depth";
+  | "depth"
+  /** It asks not to be indexed. */
+  | "noindex"
+  /** It is of another version than the start. */
+  | "version"
+  /** It is in another language than the start. */
+  | "language";
 
 /** What a run did to a bundle. */
 export interface OkfResult {
@@ -1232,4 +1278,10 @@ export interface ManifestSource {
   rate_limit_rps?: number | null;
   /** Also crawl beneath the prefixes, or beneath the seed if there are none. */
   follow?: boolean | null;
+  /** Follow only links that match one of these globs, in place of `--include`. */
+  include?: string | string[] | null;
+  /** Follow no link that matches one of these globs, besides those of `--exclude`. */
+  exclude?: string | string[] | null;
+  /** How many links away from the listed pages to go, in place of `--depth`. */
+  depth?: number | null;
 }

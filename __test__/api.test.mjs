@@ -99,10 +99,11 @@ test('crawl gives a CrawlResult, and writes nothing without output', async (t) =
     truncated: false,
     scope: `${site.url}/**`,
   })
-  const { markdown } = await extract(site.url)
+  const { markdown, description, lang, contentHash, tokens } = await extract(site.url)
+  const content = { title: 'Home', markdown, description, lang, contentHash, tokens }
   const error = `${site.url}/missing answered HTTP 404 Not Found. Check the address.`
   assert.deepEqual(pages, [
-    { url: `${site.url}/`, depth: 0, linksDiscovered: 2, success: true, title: 'Home', markdown },
+    { url: `${site.url}/`, depth: 0, linksDiscovered: 2, success: true, ...content },
     { url: `${site.url}/missing`, depth: 1, linksDiscovered: 0, success: false, error, code: 'HTTP_STATUS' },
   ])
   assert.deepEqual([notes, fs.readdirSync(cwd)], [[], []])

@@ -131,10 +131,10 @@ test('a crawl that ends at one page says why', async (t) => {
 
 test('a crawl that a redirect narrowed says how to widen it', async (t) => {
   const site = await serve(t, {
-    '/': redirect('/docs/start/a', 302),
+    '/manual': redirect('/docs/start/a', 302),
     '*': ({ url }) => page(url, ['/docs/start/b', '/docs/api']),
   })
-  const result = await quickCrawl(site.url)
+  const result = await quickCrawl(`${site.url}/manual`)
   assert.deepEqual(saved(result), ['/docs/start/a', '/docs/start/b'])
   assert.match(result.notes.join(), /redirected.*--scope host/)
 })

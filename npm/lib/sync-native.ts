@@ -13,7 +13,7 @@ export interface Relay {
 
 export const syncNative = addon<{
   Relay: new () => Relay
-  sync(manifest: Buffer, relay: Relay, options: string, grant: Grant): JobHandle
+  sync(manifest: Buffer | string, relay: Relay, options: string, grant: Grant): JobHandle
   serve(relay: Relay, options: string, grant: Grant): JobHandle
   work(unit: string, options: string, grant: Grant): JobHandle
   checkWorker(options: string): number
@@ -23,9 +23,10 @@ export const syncNative = addon<{
   pruneRuns(options: string, grant: Grant): JobHandle
 }>()
 
-/** A string or URL is the path of a file. */
-export async function manifestBytes(manifest: unknown): Promise<Buffer> {
+/** A manifest's bytes, or the web address that stands for one. Any other string or URL names a file. */
+export async function manifestOf(manifest: unknown): Promise<Buffer | string> {
   if (typeof manifest !== 'string' && !(manifest instanceof URL)) return Buffer.from(toJson(manifest))
+  if (/^https?:\/\//i.test(String(manifest))) return String(manifest)
   try {
     return await readFile(manifest)
   } catch (cause) {

@@ -12,7 +12,7 @@ import type {
 import type { Control, FetchControl } from './control.js'
 import { events, run, throwIfAborted } from './job.js'
 import { runSyncJob } from './sync-job.js'
-import { manifestBytes, parseLines, runIdOf, syncNative } from './sync-native.js'
+import { manifestOf, parseLines, runIdOf, syncNative } from './sync-native.js'
 
 /** A run and its records. */
 export interface Export {
@@ -31,14 +31,14 @@ export interface ChunkExport {
 }
 
 /**
- * Fetches a manifest's sources and records what changed. It takes the manifest, or its file's path.
- * A page that fails is counted in the run; only a run that fails throws.
+ * Fetches a manifest's sources and records what changed. It takes the manifest, its file's path, or
+ * a web address to follow. A page that fails is counted in the run; only a run that fails throws.
  */
 export async function sync(
   manifest: Manifest | string | URL,
   options?: SyncOptions & FetchControl,
 ): Promise<Run> {
-  return runSyncJob(syncNative.sync.bind(null, await manifestBytes(manifest)), options)
+  return runSyncJob(syncNative.sync.bind(null, await manifestOf(manifest)), options)
 }
 
 /** A run's chunks, or only those to upsert and delete. With no id, it is the latest run. */

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::{
-    Extraction, Extractor, Page, Source, content,
+    Declarations, Extraction, Extractor, Page, Refresh, Source, content,
     dom::{Dom, DomNode, DropReason, MAX_NODES},
     interstitial,
     links::{self, Resolver},
@@ -14,6 +14,9 @@ use crate::{
     base::{Code, Error, Result},
     url::same_site,
 };
+
+/// A page that only says where it redirects to has no more text.
+const MAX_STUB_SIZE: u32 = 60;
 
 impl Extractor {
     pub(super) fn read_html(&self, html: &str, source: Source) -> Result<Extraction> {
@@ -40,7 +43,14 @@ impl Extractor {
             declared_body.map(|text| parse(&as_html(text), false, source)).transpose()?;
         let interstitial = interstitial::find(html, body, &head, source.subject())
             .filter(|_| declared_body.is_none());
-        let refresh = head.refresh(|href| resolver.url(href).filter(|target| Some(target) != url));
+        let resolve = |href| resolver.url(href).filter(|target| Some(target) != url);
+        // A refresh for readers without scripts leads to a notice, unless the page is only a link there.
+        let is_only_link = |it: &Refresh| {
+            matches!(&links[..], [link] if link.url == it.target.as_str())
+                && body.prose_size() < MAX_STUB_SIZE
+        };
+        let fallback = || Refresh::parse(head.fallback_refresh?, resolve).filter(is_only_link);
+        let refresh = head.refresh(resolve).or_else(fallback);
         match &selected {
             Some(roots) => content::keep_only(body, roots),
             None if self.options.full => {}
@@ -71,8 +81,8 @@ impl Extractor {
             dropped: self.options.explain.then(|| content::explain(body)),
             ..Page::default()
         };
-        let urls = |hrefs: &[&str]| hrefs.iter().filter_map(|href| resolver.url(href)).collect();
-        let (feeds, mut frames): (Vec<Url>, Vec<Url>) = (urls(&head.feeds), urls(&head.frames));
+        let declared = Declarations::of(&head, &resolver);
+        let mut frames: Vec<Url> = head.frames.iter().filter_map(|src| resolver.url(src)).collect();
         let is_own = |frame: &Url| url.is_some_and(|url| same_site(url, frame));
         frames.extend(head.inline_frames.iter().filter_map(|src| resolver.url(src)).filter(is_own));
 
@@ -93,7 +103,7 @@ impl Extractor {
             interstitial,
             refresh,
             has_password_field: head.has_password_field,
-            feeds,
+            declared,
             frames,
             keywords: metadata::keywords(&head),
             anchors,

@@ -1,6 +1,7 @@
 //! From bytes to Markdown, links and metadata. Nothing here does I/O.
 
 mod content;
+mod declarations;
 mod decode;
 mod dom;
 mod html;
@@ -20,8 +21,13 @@ mod writer;
 use sha2::{Digest, Sha256};
 use url::Url;
 
+pub use self::{
+    declarations::{Declarations, Relation},
+    decode::is_readable,
+    refresh::Refresh,
+    types::*,
+};
 use self::{decode::InputFormat, dom::Selector, links::Resolver, writer::Style};
-pub use self::{decode::is_readable, refresh::Refresh, types::*};
 use crate::{base::Result, text::estimate_tokens};
 
 /// Rises whenever the same bytes may give other Markdown, so that stored results are not mistaken

@@ -24,7 +24,7 @@ fn reports_where_else_a_page_leads() {
     );
     let paths = |urls: &[Url]| urls.iter().map(|url| url.path().to_owned()).collect::<Vec<_>>();
     assert_eq!(paths(&[page.refresh.unwrap().target]), ["/docs/new"]);
-    assert_eq!(paths(&page.feeds), ["/feed"]);
+    assert_eq!(paths(&page.declared.lists), ["/feed"]);
     assert_eq!(paths(&page.frames), ["/docs/inner"]);
     assert_eq!(page.keywords, ["a", "b"]);
     let late = html("<meta http-equiv=refresh content='300;url=new'><p>News").refresh;

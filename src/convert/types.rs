@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use url::Url;
 
-use super::refresh::Refresh;
+use super::{declarations::Declarations, refresh::Refresh};
 use crate::{base::Error, markdown::Anchor};
 
 /// What to keep of a page.
@@ -105,8 +105,7 @@ pub struct Extraction {
     pub interstitial: Option<Error>,
     pub refresh: Option<Refresh>,
     pub has_password_field: bool,
-    /// The RSS and Atom feeds that the page declares.
-    pub feeds: Vec<Url>,
+    pub declared: Declarations,
     /// The `src` of each `<frame>` and same-site `<iframe>`, whose documents are pages too.
     pub frames: Vec<Url>,
     /// The page's own keywords and article tags.

@@ -27,7 +27,12 @@ pub fn fate(observation: &Observation, is_fresh: bool) -> Fate {
     match (&observation.answer, observation.target()) {
         (Answer::Page(page), _) if page.url == *address => Fate::Stays,
         (Answer::Failed(error), _) => Fate::Fails(error.clone()),
-        (Answer::Unreached, _) => Fate::Dropped,
+        // A stored page is skipped for what it says of itself only by a fresh crawl.
+        (
+            Answer::Unreached
+            | Answer::Skipped(Reason::Noindex | Reason::Language | Reason::Duplicate),
+            _,
+        ) => Fate::Dropped,
         (_, Some(target)) if observation.is_diverted() && !is_fresh => {
             let what = format!("redirects to {} for now. {KEPT}", without_query(target));
             fails(Code::HttpStatus, &what)

@@ -9,7 +9,7 @@ use url::Url;
 use super::decision::{Decision, PageFailure};
 use crate::{
     base::{Code, Error},
-    crawl::{Plan, Reason, RequestCause},
+    crawl::{Plan, Reason, RequestCause, is_beneath},
     fetch::Fetcher,
     url::same_site,
 };
@@ -145,8 +145,9 @@ impl Tally {
     }
 
     fn has_moved(&self) -> bool {
-        let path = |url: &Url| url.path().trim_end_matches('/').to_owned();
-        self.landing.as_ref().is_some_and(|landing| path(landing) != path(&self.fetcher.named()))
+        let (path, named) =
+            (|url: &Url| url.path().trim_end_matches('/').to_owned(), self.fetcher.named());
+        self.landing.as_ref().is_some_and(|it| path(it) != path(&named) && !is_beneath(it, &named))
     }
 
     fn limit_note(&self, pages: u32) -> Option<String> {
@@ -173,7 +174,10 @@ impl Tally {
 
     fn scope_note(&self, pages: u32) -> Option<&'static str> {
         let skipped = |reason| self.skipped(reason) > 0;
-        let is_explained = skipped(Reason::Limit) || skipped(Reason::Depth);
+        let is_explained =
+            [Reason::Limit, Reason::Depth, Reason::Noindex, Reason::Version, Reason::Language]
+                .into_iter()
+                .any(skipped);
         Some(match pages {
             _ if is_explained || self.counts.pages_failed > 0 => return None,
             0 if skipped(Reason::Robots) => {

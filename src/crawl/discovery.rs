@@ -8,15 +8,16 @@ use std::{
 use url::Url;
 
 use super::{
-    outcome::Outcome,
+    baseline::Baseline,
     scope::Scope,
-    sitemap::{self, MAX_BYTES, Sitemap},
+    sitemap::{MAX_BYTES, Sitemap},
     visit::Visitor,
 };
 use crate::{
     base::{Code, Result, compute},
+    convert::Declarations,
     fetch::{Anywhere, Limit, Request},
-    url::{is_web, same_site},
+    url::{digest, is_web, same_site},
 };
 
 /// Enough for ten million pages, and a bound on an index that never ends.
@@ -25,6 +26,8 @@ const MAX_FILES: usize = 500;
 #[derive(Default)]
 pub struct Listing {
     pub links: Vec<String>,
+    /// The stored pages whose `lastmod` is after their download.
+    pub changed: Vec<String>,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
 }
@@ -35,14 +38,14 @@ struct SitemapUrl {
     is_guess: bool,
 }
 
-pub async fn list(visitor: &Visitor, start: &Url, feeds: Vec<Url>) -> Result<Listing> {
-    let scope = visitor.scope.get().expect("the start settled it");
+pub async fn list(visitor: &Visitor, start: &Url, lists: Vec<Url>) -> Result<Listing> {
+    let scope = visitor.scope();
     let (key, journal) = (scope.describe(), visitor.plan.journal.as_ref());
     if let Some(links) = journal.map(|it| it.replay_listing(&key)).transpose()?.flatten() {
         return Ok(Listing { links, ..Listing::default() });
     }
     let (listing, is_whole) =
-        read_all(visitor, scope, start, first_files(visitor, scope, start, feeds).await).await;
+        read_all(visitor, scope, start, first_files(visitor, scope, start, lists).await).await;
     if let Some(journal) = journal.filter(|_| is_whole && listing.warnings.is_empty()) {
         journal.record_listing(&key, &listing.links);
     }
@@ -53,7 +56,7 @@ async fn first_files(
     visitor: &Visitor,
     scope: &Scope,
     start: &Url,
-    feeds: Vec<Url>,
+    lists: Vec<Url>,
 ) -> VecDeque<SitemapUrl> {
     let robots = visitor.plan.reader.fetcher.robots(start).await.unwrap_or_default();
     let folders = scope.folders.iter().map(String::as_str).chain(["/"]);
@@ -61,7 +64,7 @@ async fn first_files(
         ["sitemap.xml", "llms.txt"].map(|name| start.join(&format!("{folder}{name}")))
     });
     let named = robots.sitemaps.iter().map(|url| SitemapUrl { url: url.clone(), is_guess: false });
-    let guessed = guesses.flatten().chain(feeds).map(|url| SitemapUrl { url, is_guess: true });
+    let guessed = guesses.flatten().chain(lists).map(|url| SitemapUrl { url, is_guess: true });
     named.chain(guessed).collect()
 }
 
@@ -94,7 +97,8 @@ async fn read_all(
             None => read(visitor, &url, is_guess).await.map(Arc::new),
         };
         match sitemap.as_deref() {
-            Ok(Sitemap { pages, sitemaps, fault }) => {
+            Ok(sitemap @ Sitemap { pages, sitemaps, fault, .. }) => {
+                listing.changed.extend(changed_pages(sitemap, &visitor.plan.baseline));
                 let is_elsewhere = |page: &Url| !same_site(page, start);
                 let stranger = pages
                     .first()
@@ -127,6 +131,21 @@ async fn read_all(
     (listing, true)
 }
 
+/// A sitemap that dates most pages anew has the time of its build, which tells nothing.
+fn changed_pages(Sitemap { pages, modified, .. }: &Sitemap, baseline: &Baseline) -> Vec<String> {
+    let has_changed = |url: &Url| {
+        let downloaded_at = baseline.pages[baseline.reached_by(url)?].capture.downloaded_at;
+        Some(*modified.get(&digest(url))? > downloaded_at.into())
+    };
+    let dated: Vec<_> = pages.iter().filter_map(|url| Some((url, has_changed(url)?))).collect();
+    let changed: Vec<_> = dated
+        .iter()
+        .filter(|(_, is_changed)| *is_changed)
+        .map(|(url, _)| url.to_string())
+        .collect();
+    if changed.len() * 2 <= dated.len() { changed } else { Vec::new() }
+}
+
 async fn read(visitor: &Visitor, url: &Url, is_guess: bool) -> Result<Sitemap> {
     if is_guess && !visitor.robots_allow(url).await? {
         return Ok(Sitemap::default());
@@ -134,15 +153,34 @@ async fn read(visitor: &Visitor, url: &Url, is_guess: bool) -> Result<Sitemap> {
     let limit = Some(Limit::Refuse(MAX_BYTES));
     let request =
         Request { limit, ..Request::get(url.clone(), "application/xml, text/*;q=0.9, */*;q=0.5") };
-    let response = visitor.plan.reader.fetcher.follow(request, &Anywhere).await?.successful()?;
-    compute(move || Ok(sitemap::read(&response.body, &response.url, is_guess))).await
+    let fetcher = visitor.plan.reader.fetcher.clone();
+    let response = fetcher.follow(request, &Anywhere).await?.successful()?;
+    compute(move || {
+        Ok(Sitemap::read(&fetcher.secrets().redact(&response.body), &response.url, is_guess))
+    })
+    .await
 }
 
-/// Says why the crawl is slow, if robots.txt makes it so.
-pub async fn delay_note(visitor: &Visitor, start: &Url) -> Option<Outcome> {
-    let fetcher = Some(&visitor.plan.reader.fetcher).filter(|_| visitor.plan.respect_robots)?;
-    let seconds = fetcher.robots(start).await.ok()?.crawl_delay?.as_secs_f64();
-    Some(Outcome::Note(format!(
-        "robots.txt sets a Crawl-delay, so requests are at least {seconds} s apart."
-    )))
+/// What the site asks of crawlers, that the user should know.
+pub async fn robots_notes(visitor: &Visitor, start: &Url, declared: &Declarations) -> Vec<String> {
+    let robots = match visitor.plan.respect_robots {
+        true => visitor.plan.reader.fetcher.robots(start).await.unwrap_or_default(),
+        false => Arc::default(),
+    };
+    let delay = robots.crawl_delay.map(|delay| {
+        format!(
+            "robots.txt sets a Crawl-delay, so requests are at least {} s apart.",
+            delay.as_secs_f64()
+        )
+    });
+    let signals = robots.content_signal.iter().chain(&declared.content_signal);
+    let signals =
+        signals.map(|it| it.to_ascii_lowercase().replace(' ', "")).collect::<Vec<_>>().join(",");
+    let objections = ["ai-input=no", "ai-train=no"]
+        .into_iter()
+        .filter(|it| signals.split(',').any(|signal| signal == *it));
+    let objections = Some(objections.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty());
+    let signal = objections
+        .map(|it| format!("The site's Content-Signal objects to some AI use of its pages: {it}."));
+    delay.into_iter().chain(signal).collect()
 }

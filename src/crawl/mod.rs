@@ -2,11 +2,16 @@
 //! know who reads them.
 
 mod baseline;
+mod calendar;
+mod copies;
 mod coverage;
 mod discovery;
 mod duplicates;
+mod editions;
 mod engine;
 mod frontier;
+mod hints;
+mod logout;
 mod observation;
 mod options;
 mod outcome;
@@ -15,6 +20,7 @@ mod reorder;
 mod request;
 mod roots;
 mod scope;
+mod selection;
 mod settings;
 mod sitemap;
 mod visit;
@@ -31,8 +37,9 @@ pub use self::{
     outcome::Outcome,
     plan::Plan,
     roots::Roots,
+    scope::is_beneath,
     settings::Settings,
-    sitemap::SitemapCache,
+    sitemap::{Sitemap, SitemapCache},
 };
 use crate::base::Result;
 

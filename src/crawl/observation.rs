@@ -24,6 +24,8 @@ pub struct Observation {
     pub answer: Answer,
     /// Whether the page needed no download, thanks to a 304 or to an unfinished run's journal.
     pub is_reused: bool,
+    /// Whether it is a copy of the page that it names as canonical, which was observed before it.
+    pub is_secondary: bool,
     /// What was downloaded. It is dropped once the store has it.
     #[serde(skip)]
     pub content: Option<Arc<Content>>,
@@ -65,8 +67,9 @@ pub struct Capture {
     pub last_modified: Option<Box<str>>,
     #[serde(default)]
     pub link_count: u32,
+    /// Unix time, or 0 if unknown.
     #[serde(default)]
-    pub feeds: Box<[Url]>,
+    pub downloaded_at: u32,
     #[serde(default)]
     pub signs: NoticeSigns,
 }
@@ -84,7 +87,7 @@ pub struct NoticeSigns {
 pub struct Content {
     pub markdown: String,
     pub anchors: Vec<Anchor>,
-    /// One a line.
+    /// As `PageLinks::to_text` gives them.
     pub links: String,
     pub details: Details,
 }
@@ -96,6 +99,7 @@ pub struct Details {
     pub description: Option<String>,
     pub lang: Option<String>,
     pub keywords: Vec<String>,
+    pub tokens: usize,
     pub dropped: Option<Vec<Dropped>>,
     /// Whether the text was read back from the page's file, since the store had lost it.
     pub is_from_file: bool,
@@ -112,7 +116,8 @@ pub enum Reason {
     Robots,
     /// It is outside the scope or the globs.
     Scope,
-    /// It is another page again, by final address or by content.
+    /// It is another page again, by its address, its content or its canonical link, or a generated
+    /// copy such as a print page.
     Duplicate,
     /// It is not a page.
     Type,
@@ -120,12 +125,19 @@ pub enum Reason {
     Limit,
     /// It is too many links away from the start.
     Depth,
+    /// It asks not to be indexed.
+    Noindex,
+    /// It is of another version than the start.
+    Version,
+    /// It is in another language than the start.
+    Language,
 }
 
 impl Observation {
     /// Of an address that got `answer` without a request.
     pub fn unsent(source: usize, address: Url, cause: RequestCause, answer: Answer) -> Self {
-        let (depth, parent, settings, redirects, is_reused, content) = Default::default();
+        let (depth, parent, settings, redirects, is_reused, is_secondary, content) =
+            Default::default();
         Self {
             source,
             address,
@@ -136,8 +148,13 @@ impl Observation {
             redirects,
             answer,
             is_reused,
+            is_secondary,
             content,
         }
+    }
+
+    pub(super) fn skipped(self, reason: Reason) -> Self {
+        Self { answer: Answer::Skipped(reason), content: None, ..self }
     }
 
     pub fn page(&self) -> Option<&Capture> {
@@ -163,8 +180,8 @@ impl Observation {
 impl Capture {
     /// Of a page that is known only by its text.
     pub fn of_text(url: Url, content_hash: String) -> Self {
-        let (body_hash, etag, last_modified, link_count, feeds, signs) = Default::default();
-        Self { url, content_hash, body_hash, etag, last_modified, link_count, feeds, signs }
+        let (body_hash, etag, last_modified, link_count, downloaded_at, signs) = Default::default();
+        Self { url, content_hash, body_hash, etag, last_modified, link_count, downloaded_at, signs }
     }
 
     /// Two pages are copies if they share one of these. The same body gives other Markdown in

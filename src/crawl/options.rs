@@ -31,12 +31,19 @@ pub struct CrawlOptions {
     pub exclude: List,
     /// Drop the query from every link.
     pub strip_query: bool,
+    /// Also take other versions of a manual than the start's.
+    pub all_versions: bool,
+    /// Also take translations.
+    pub all_languages: bool,
     /// Look for pages in sitemaps, feeds and llms.txt.
     #[default(true)]
     pub sitemap: bool,
     /// Obey robots.txt.
     #[default(true)]
     pub respect_robots: bool,
+    /// Obey a page's noindex and nofollow, unless the start has them too.
+    #[default(true)]
+    pub respect_noindex: bool,
     /// The least gap between request starts to one host. "auto" follows what the host can take.
     #[schemars(title = "ms")]
     pub delay: Delay,

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::observation::{Observation, Reason};
+use super::observation::{Answer, Observation, Reason};
 
 pub enum Outcome {
     /// The start page has answered, at `url`, and fixed the scope. Its observation follows.
@@ -17,4 +17,17 @@ pub enum Outcome {
     Note(String),
     /// A sitemap could not be read, so pages may have been missed.
     Warning(String),
+}
+
+impl Outcome {
+    pub fn skip_reason(&self) -> Option<Reason> {
+        match self {
+            Self::Skipped { reason, .. } => Some(*reason),
+            Self::Observed(observation) => match observation.answer {
+                Answer::Skipped(reason) => Some(reason),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }

@@ -38,6 +38,9 @@ pub struct Plan {
     /// For several crawls of one host.
     pub sitemap_cache: Option<Arc<SitemapCache>>,
     pub respect_robots: bool,
+    pub respect_noindex: bool,
+    pub all_versions: bool,
+    pub all_languages: bool,
     /// Whether to pause before a missing page is asked for again.
     pub waits_to_retry: bool,
     /// Fetch only the start, and report the rest as found.
@@ -52,10 +55,13 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(start: Address, options: &CrawlOptions, network: &Arc<Network>) -> Result<Self> {
+        let fetcher = Fetcher::new(network, start);
+        let mut globs = Globs::new(options)?;
+        globs.excludes_logouts = fetcher.has_credentials();
         Ok(Self {
-            settings: Settings::new(&options.read, start.login.as_deref(), (), ()),
+            settings: Settings::new(&options.read, &fetcher, (), ()),
             reader: Reader {
-                fetcher: Fetcher::new(network, start),
+                fetcher,
                 convert: Arc::new(Extractor::new(&options.read.extract)?),
                 render: options.read.render.clone(),
             },
@@ -63,7 +69,7 @@ impl Plan {
             more_starts: Vec::new(),
             roots: None,
             extent: options.scope,
-            globs: Globs::new(options)?,
+            globs,
             depth: options.depth,
             max_pages: Some(options.max_pages).filter(|&limit| limit > 0),
             concurrency: options.concurrency.get().into(),
@@ -71,6 +77,9 @@ impl Plan {
             sitemaps: options.sitemap,
             sitemap_cache: None,
             respect_robots: options.respect_robots,
+            respect_noindex: options.respect_noindex,
+            all_versions: options.all_versions,
+            all_languages: options.all_languages,
             waits_to_retry: options.read.fetch.retries > 0,
             dry_run: false,
             is_fresh: false,
@@ -83,6 +92,10 @@ impl Plan {
     /// Fails on selectors and globs that no plan could use.
     pub fn check(options: &CrawlOptions) -> Result<()> {
         Extractor::new(&options.read.extract).and_then(|_| Globs::new(options)).map(drop)
+    }
+
+    pub fn follows_links(&self) -> bool {
+        self.depth != Some(0)
     }
 
     /// The stored pages that are this crawl's own.

@@ -5,6 +5,7 @@ use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
 use super::{
+    copies, logout,
     options::{CrawlOptions, Extent},
     roots::{self, Roots},
 };
@@ -13,10 +14,15 @@ use crate::{
     url::{UrlKey, is_file, site_host},
 };
 
+/// Each folder costs two guesses at a sitemap.
+const MAX_FOLDERS: usize = 200;
+
 pub struct Scope {
     pub globs: Globs,
-    /// Each with its closing slash.
+    /// The first of the roots, each with its closing slash.
     pub folders: Vec<String>,
+    /// Whether the user has started in a folder of generated copies, and so wants them.
+    pub is_in_copies: bool,
     area: Roots,
     starts: Roots,
     domain: Option<String>,
@@ -37,15 +43,17 @@ impl Scope {
         let has_domain = |root: &&Url| extent == Extent::Domain && root.domain().is_some();
         Self {
             globs: globs.clone(),
-            folders: roots.iter().map(folder).collect(),
+            folders: roots.iter().take(MAX_FOLDERS).map(folder).collect(),
+            is_in_copies: roots.iter().any(copies::is_generated),
             area: Roots::widened(roots, extent),
             starts: Roots::new(starts),
             domain: roots.first().filter(has_domain).map(roots::domain),
         }
     }
 
-    /// Around a start page. `links` are its own, and the pages that earlier crawls found from it.
+    /// Around the page that `typed` led to. `links` are its own, and the pages that earlier crawls found from it.
     pub fn around<'a>(
+        typed: &Url,
         start: &Url,
         links: impl Iterator<Item = &'a str> + Clone,
         extent: Extent,
@@ -60,7 +68,9 @@ impl Scope {
                 && !link.path().ends_with(".xml")
                 && !UrlKey::of(&link).has_place_of(&key)
         };
-        let root = if links.clone().filter_map(|link| Url::parse(link).ok()).any(is_deeper_page) {
+        let root = if is_beneath(start, typed) {
+            folder(typed.path())
+        } else if links.clone().filter_map(|link| Url::parse(link).ok()).any(is_deeper_page) {
             folder("")
         } else if links.into_iter().any(|link| is_route_of(link, start)) {
             // A hash-routed application has all its pages at its own path.
@@ -88,6 +98,11 @@ impl Scope {
     }
 }
 
+/// Whether `url` is another page than `folder`, and within it.
+pub fn is_beneath(url: &Url, folder: &Url) -> bool {
+    Roots::new([folder]).cover(url) && !UrlKey::of(url).has_place_of(&UrlKey::of(folder))
+}
+
 fn trimmed_path(url: &Url) -> &str {
     url.path().trim_end_matches('/')
 }
@@ -101,20 +116,28 @@ fn is_route_of(link: &str, page: &Url) -> bool {
 pub struct Globs {
     include: GlobSet,
     exclude: GlobSet,
+    /// The folders' names in `--include`, in lower case.
+    pub included_names: Vec<String>,
+    /// Following a logout link would end the user's session, for them too.
+    pub excludes_logouts: bool,
 }
 
 impl Globs {
     pub fn new(options: &CrawlOptions) -> Result<Self> {
-        let mut exclude = options.exclude.items().to_vec();
-        // Following such a link would end the user's session, for them too.
-        if options.read.fetch.has_credentials() {
-            exclude.push("{[Ll]og,[Ss]ign}{-[Oo],_[Oo],[Oo]}{ut,ff}{,.php,.aspx}".into());
-        }
-        let include = compile("include", options.include.items())?;
-        Ok(Self { include, exclude: compile("exclude", &exclude)? })
+        let (include, exclude) = (options.include.items(), options.exclude.items());
+        let names = include.iter().flat_map(|glob| glob.split(['/', '{', ',', '}']));
+        Ok(Self {
+            include: compile("include", include)?,
+            exclude: compile("exclude", exclude)?,
+            included_names: names.filter(|name| !name.is_empty()).map(str::to_lowercase).collect(),
+            excludes_logouts: false,
+        })
     }
 
     pub(super) fn admit(&self, url: &Url) -> bool {
+        if self.excludes_logouts && logout::is_address(url) {
+            return false;
+        }
         if self.include.is_empty() && self.exclude.is_empty() {
             return true;
         }
@@ -165,6 +188,7 @@ mod tests {
             links.iter().map(|link| start.join(link).unwrap().into()).collect();
         let options: CrawlOptions = crate::base::options::read(options).unwrap();
         Scope::around(
+            &start,
             &start,
             links.iter().map(String::as_str),
             options.scope,

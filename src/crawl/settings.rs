@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{base::to_json, convert::EXTRACTOR_VERSION, fetch::ReadOptions};
+use crate::{
+    base::to_json,
+    convert::EXTRACTOR_VERSION,
+    fetch::{Fetcher, ReadOptions},
+};
 
 /// A stored page is reused only under the same settings. The default is for unknown ones.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -20,11 +24,12 @@ impl Settings {
     /// `format` names the converter, and `links` says which of a page's links it gives.
     pub fn new(
         ReadOptions { extract, render, fetch }: &ReadOptions,
-        login: Option<&str>,
+        fetcher: &Fetcher,
         format: impl Serialize,
         links: impl Serialize,
     ) -> Self {
-        let credentials = (&fetch.header, &fetch.cookie, login);
+        let credentials =
+            (&fetch.header, &fetch.cookie, fetcher.login(), fetcher.secrets().is_empty());
         Self {
             options: digest((format, extract, render.render, &render.wait_for)),
             extractor: EXTRACTOR_VERSION,

@@ -5,6 +5,7 @@ use std::{borrow::Cow, io::Read, sync::Arc};
 
 use flate2::read::MultiGzDecoder;
 use foldhash::HashMap;
+use jiff::Timestamp;
 use quick_xml::{
     Reader,
     escape::unescape,
@@ -17,6 +18,7 @@ use super::roots::Roots;
 use crate::{
     base::Result,
     markdown::{self, TargetKind},
+    url::digest,
 };
 
 pub const MAX_BYTES: usize = 50 << 20;
@@ -24,6 +26,8 @@ pub const MAX_BYTES: usize = 50 << 20;
 #[derive(Debug, Default)]
 pub struct Sitemap {
     pub pages: Vec<Url>,
+    /// By a digest of a page's address: the latest Unix time at which it may have changed.
+    pub modified: HashMap<u128, i64>,
     pub sitemaps: Vec<Url>,
     /// Why some of it could not be read. It completes "The sitemap ...".
     pub fault: Option<String>,
@@ -58,19 +62,22 @@ impl SitemapCache {
     }
 }
 
-/// Many sites answer any address with a web page, so that is no fault in one that `is_guess`.
-pub fn read(body: &[u8], url: &Url, is_guess: bool) -> Sitemap {
-    let mut entries = Sitemap::default();
-    let body = gunzip(body, &mut entries.fault);
-    let text = encoding_rs::UTF_8.decode(&body).0;
-    let text = text.trim_start();
-    if !text.starts_with('<') {
-        read_text(text, url, &mut entries);
-    } else if let Err(fault) = read_xml(text, url, &mut entries) {
-        entries.fault =
-            entries.fault.or(fault.or((!is_guess).then(|| "is not a sitemap or a feed".into())));
+impl Sitemap {
+    /// Many sites answer any address with a web page, so that is no fault in one that `is_guess`.
+    pub fn read(body: &[u8], url: &Url, is_guess: bool) -> Self {
+        let mut entries = Self::default();
+        let body = gunzip(body, &mut entries.fault);
+        let text = encoding_rs::UTF_8.decode(&body).0;
+        let text = text.trim_start();
+        if !text.starts_with('<') {
+            read_text(text, url, &mut entries);
+        } else if let Err(fault) = read_xml(text, url, &mut entries) {
+            entries.fault = entries
+                .fault
+                .or(fault.or((!is_guess).then(|| "is not a sitemap or a feed".into())));
+        }
+        entries
     }
-    entries
 }
 
 fn gunzip<'a>(body: &'a [u8], fault: &mut Option<String>) -> Cow<'a, [u8]> {
@@ -105,9 +112,10 @@ fn read_xml(text: &str, url: &Url, entries: &mut Sitemap) -> Result<(), Option<S
     config.check_end_names = false;
     config.expand_empty_elements = true;
     let mut open: Vec<String> = Vec::new();
-    let mut address = String::new();
+    let (mut address, mut modified) = (String::new(), None);
     loop {
-        let is_address = list_for(&open, entries).is_some();
+        let is_date = open.last().is_some_and(|name| name == "lastmod");
+        let is_address = is_date || list_for(&open, entries).is_some();
         match reader.read_event() {
             Ok(Event::Start(element)) => {
                 let name = element.local_name().as_ref().to_ascii_lowercase();
@@ -134,6 +142,11 @@ fn read_xml(text: &str, url: &Url, entries: &mut Sitemap) -> Result<(), Option<S
                 {
                     list.extend(url.join(address.trim()).ok());
                 }
+                if is_date {
+                    modified = latest_time(address.trim());
+                } else if open.last().is_some_and(|name| name == "url") {
+                    entries.modified.extend(entries.pages.last().map(digest).zip(modified.take()));
+                }
                 address.clear();
                 open.pop();
             }
@@ -143,6 +156,12 @@ fn read_xml(text: &str, url: &Url, entries: &mut Sitemap) -> Result<(), Option<S
             Err(cause) => return Err((!open.is_empty()).then(|| format!("is malformed ({cause})"))),
         }
     }
+}
+
+/// A date with no time may mean the end of that day, anywhere.
+fn latest_time(lastmod: &str) -> Option<i64> {
+    let end_of_day = |_| format!("{lastmod}T23:59:59-12:00").parse();
+    lastmod.parse().or_else(end_of_day).ok().map(Timestamp::as_second)
 }
 
 /// Where the text of the innermost open element belongs, if it is an address.
@@ -167,7 +186,8 @@ mod tests {
     use super::*;
 
     fn pages(body: impl AsRef<[u8]>) -> Vec<String> {
-        let entries = read(body.as_ref(), &Url::parse("https://a.test/map").unwrap(), false);
+        let entries =
+            Sitemap::read(body.as_ref(), &Url::parse("https://a.test/map").unwrap(), false);
         entries.pages.iter().map(|page| page[url::Position::BeforePath..].to_owned()).collect()
     }
 
@@ -201,7 +221,7 @@ mod tests {
 
     #[test]
     fn keeps_what_came_before_a_fault() {
-        let entries = read(
+        let entries = Sitemap::read(
             b"<urlset><url><loc>/a</loc></url><url><loc>/b",
             &Url::parse("https://a.test").unwrap(),
             true,

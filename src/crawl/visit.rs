@@ -6,6 +6,7 @@ use tokio::sync::mpsc;
 use url::Url;
 
 use super::{
+    hints::PageLinks,
     observation::{
         Answer, Capture, Content, Details, NoticeSigns, Observation, Reason, RequestCause,
     },
@@ -30,7 +31,7 @@ pub struct Visitor {
 }
 
 /// An observation, and the links of its page.
-pub type Visit = (Observation, Vec<String>);
+pub type Visit = (Observation, PageLinks);
 
 /// Why an address gave no page.
 enum VisitError {
@@ -71,6 +72,10 @@ impl Gate for HopGate<'_> {
 }
 
 impl Visitor {
+    pub fn scope(&self) -> &Scope {
+        self.scope.get().expect("the start has settled it")
+    }
+
     pub async fn robots_allow(&self, url: &Url) -> Result<bool> {
         Ok(!self.plan.respect_robots || self.plan.reader.fetcher.obey_robots(url).await?)
     }
@@ -103,7 +108,7 @@ impl Visitor {
         let observation = self.observation(request, earlier.answer);
         Ok(Some((
             Observation { redirects: earlier.redirects, is_reused: true, ..observation },
-            links,
+            PageLinks::from_lines(links),
         )))
     }
 
@@ -113,15 +118,19 @@ impl Visitor {
         let stored =
             stored.filter(|page| !self.plan.is_fresh && page.settings == self.plan.settings);
         let validators = stored.map(|page| validators_of(&page.capture));
-        let mut chain = RedirectChain::new(&request.url);
+        let mut chain = RedirectChain::new(
+            request.signed.as_deref().unwrap_or(&request.url).clone(),
+            &reader.fetcher,
+        );
         let read = reader.read(validators.as_ref(), &HopGate(self, request), &mut chain).await;
         let is_reused = matches!(read, Ok(None));
         let page = match (read, stored.zip(journal.as_ref())) {
-            (Ok(Some(document)), _) => split(document, journal.is_some()).map_err(Into::into),
+            (Ok(Some(document)), _) => split(document, &self.plan).map_err(Into::into),
             (Ok(None), Some((stored, journal))) => {
                 let Capture { url, link_count, .. } = &stored.capture;
-                let links = if *link_count > 0 { journal.links(url)? } else { Vec::new() };
-                Ok((stored.capture.clone(), None, links))
+                let is_needed = *link_count > 0 || self.plan.follows_links();
+                let lines = if is_needed { journal.links(url)? } else { Vec::new() };
+                Ok((stored.capture.clone(), None, PageLinks::from_lines(lines)))
             }
             (Ok(None), None) => unreachable!("only a stored page has validators"),
             (Err(error), _) => Err(error),
@@ -140,7 +149,7 @@ impl Visitor {
                     }
                     VisitError::Failed(error) => Answer::Failed(error),
                 };
-                (answer, None, Vec::new())
+                (answer, None, PageLinks::default())
             }
         };
         let observation = self.observation(request, answer);
@@ -149,7 +158,7 @@ impl Visitor {
 
     fn observation(
         &self,
-        CrawlRequest { url, referrer }: &CrawlRequest,
+        CrawlRequest { url, referrer, .. }: &CrawlRequest,
         answer: Answer,
     ) -> Observation {
         Observation {
@@ -167,19 +176,15 @@ fn validators_of(Capture { url, etag, last_modified, .. }: &Capture) -> Validato
 }
 
 /// A document as the part that stays in memory, the part that is stored, and its links.
-fn split(
-    document: Document,
-    is_stored: bool,
-) -> Result<(Capture, Option<Arc<Content>>, Vec<String>)> {
+fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content>>, PageLinks)> {
     let Document { mut url, extraction, validators, body_hash, has_late_refresh, failed_requests } =
         document;
-    let Extraction { page, interstitial, feeds, frames, keywords, anchors, .. } = extraction;
+    let Extraction { mut page, interstitial, declared, frames, keywords, anchors, .. } = extraction;
     interstitial.map_or(Ok(()), Err)?;
     drop_tracking(&mut url);
-    let Page { title, markdown, links, description, lang, content_hash, dropped, .. } = page;
-    let links = links.into_iter().map(|link| link.url).chain(frames.into_iter().map(String::from));
-    let links: Vec<_> = links.collect();
-    if markdown.trim().is_empty() && links.is_empty() {
+    let links = PageLinks::take(&url, &mut page, frames, declared, plan.globs.excludes_logouts);
+    let Page { title, markdown, description, lang, content_hash, tokens, dropped, .. } = page;
+    if markdown.trim().is_empty() && links.urls.is_empty() {
         return Err(Error::new(Code::BadResponse, format!("{url} is blank. Try again later.")));
     }
     let (etag, last_modified) =
@@ -190,8 +195,8 @@ fn split(
         body_hash,
         etag: etag.map(Box::from),
         last_modified: last_modified.map(Box::from),
-        link_count: links.len() as u32,
-        feeds: feeds.into(),
+        link_count: links.urls.len() as u32,
+        downloaded_at: jiff::Timestamp::now().as_second() as u32,
         signs: NoticeSigns {
             password_field: extraction.has_password_field,
             late_refresh: has_late_refresh,
@@ -201,8 +206,20 @@ fn split(
     let content = Content {
         markdown,
         anchors,
-        links: if is_stored { links.join("\n") } else { String::new() },
-        details: Details { title, description, lang, keywords, dropped, is_from_file: false },
+        links: if plan.journal.is_some() && (plan.follows_links() || capture.link_count > 0) {
+            links.to_text()
+        } else {
+            String::new()
+        },
+        details: Details {
+            title,
+            description,
+            lang,
+            keywords,
+            tokens,
+            dropped,
+            is_from_file: false,
+        },
     };
     Ok((capture, Some(content.into()), links))
 }

@@ -1,8 +1,11 @@
 //! One request to one address, with throttling, the SSRF guard, a timeout and retries.
 
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicBool, Ordering::Relaxed},
+use std::{
+    borrow::Cow,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use reqwest::{
@@ -21,7 +24,7 @@ use super::{
 };
 use crate::{
     base::{Code, Error, Result},
-    url::{Address, is_private, literal_ip},
+    url::{Address, Secrets, is_private, literal_ip},
 };
 
 /// Fetches an address that the user named, and whatever it leads to.
@@ -48,7 +51,16 @@ impl Fetcher {
 
     /// The named address. A bare domain falls back to http once its https port is found closed.
     pub fn named(&self) -> Url {
-        let mut url = self.named.url.clone();
+        self.with_scheme(&self.named.url)
+    }
+
+    /// As `named`, with any token that the user gave in it. This is the one to request.
+    pub fn signed(&self) -> Url {
+        self.with_scheme(self.named.signed.as_ref().unwrap_or(&self.named.url))
+    }
+
+    fn with_scheme(&self, url: &Url) -> Url {
+        let mut url = url.clone();
         if self.https_is_closed.load(Relaxed) {
             url.set_scheme("http").expect("both schemes are special");
         }
@@ -60,12 +72,32 @@ impl Fetcher {
         self.named.login.as_deref()
     }
 
-    /// Returns the response whatever its status, and follows no redirect.
+    pub fn secrets(&self) -> &Secrets {
+        &self.named.secrets
+    }
+
+    /// Whether requests to the named origin say who the user is.
+    pub fn has_credentials(&self) -> bool {
+        !self.network.credentials.is_empty() || self.login().is_some() || !self.secrets().is_empty()
+    }
+
+    /// The address as it is sent. A link gets back its redacted token only on the named origin.
+    pub(super) fn as_sent(&self, url: &Url) -> Url {
+        if self.is_named(url) { self.secrets().restore(url) } else { url.clone() }
+    }
+
+    /// Returns the response whatever its status, and follows no redirect. The address in it, and in
+    /// any error, has no credentials.
     pub async fn send(&self, request: &Request<'_>) -> Result<Response> {
+        let sent = self.as_sent(&request.url);
+        let request = &match self.secrets().hide(&request.url) {
+            Cow::Borrowed(_) => Cow::Borrowed(request),
+            Cow::Owned(url) => Cow::Owned(Request { url, ..request.clone() }),
+        };
         let throttle = self.network.throttle(&request.url);
         let mut retries = 0;
         loop {
-            let (started, result) = self.attempt(request, &throttle).await?;
+            let (started, result) = self.attempt(request, &sent, &throttle).await?;
             let is_retryable = match &result {
                 Ok(response) if !retry::is_transient(response.status) => false,
                 Ok(response) => self.back_off(response, &throttle, started, retries),
@@ -155,6 +187,7 @@ impl Fetcher {
     async fn attempt(
         &self,
         request: &Request<'_>,
+        sent: &Url,
         throttle: &Throttle,
     ) -> Result<(Instant, Result<Response, FetchFailure>)> {
         let url = &request.url;
@@ -169,7 +202,7 @@ impl Fetcher {
             let client = self.network.clients.get(url, proxy.clone(), public_only)?;
             let started = throttle.start().await?;
             let exchange = async {
-                let incoming = self.build(&client, request).send().await;
+                let incoming = self.build(&client, request, sent).send().await;
                 let incoming = incoming.map_err(|cause| FetchFailure::of(url, &cause))?;
                 if !retry::is_transient(incoming.status()) {
                     throttle.answered(started.elapsed());
@@ -201,7 +234,12 @@ impl Fetcher {
         !is_known && ssrf::is_private_before_connect(url, proxied).await
     }
 
-    fn build(&self, client: &reqwest::Client, request: &Request) -> reqwest::RequestBuilder {
+    fn build(
+        &self,
+        client: &reqwest::Client,
+        request: &Request,
+        sent: &Url,
+    ) -> reqwest::RequestBuilder {
         let url = &request.url;
         let mut headers = HeaderMap::with_capacity(8);
         headers.insert(header::USER_AGENT, self.network.user_agent.clone());
@@ -221,7 +259,7 @@ impl Fetcher {
         if let Some(validators) = request.validators.filter(|validators| is_same(&validators.url)) {
             headers.extend(validators.conditions());
         }
-        let builder = client.request(request.method.clone(), url.clone()).headers(headers);
+        let builder = client.request(request.method.clone(), sent.clone()).headers(headers);
         request.body.iter().fold(builder, |builder, body| builder.body(body.clone()))
     }
 }

@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::{
     base::{Code, Error, Result},
-    convert::Refresh,
+    convert::{Declarations, Refresh, Relation},
 };
 
 #[derive(Clone)]
@@ -58,6 +58,24 @@ impl Response {
 
     pub fn refresh(&self) -> Option<Refresh> {
         Refresh::parse(self.header(header::REFRESH)?, |target| self.url.join(target).ok())
+    }
+
+    /// Adds what the `Link`, `X-Robots-Tag` and `Content-Signal` headers say.
+    pub fn add_declarations(&self, declared: &mut Declarations) {
+        let all = |name| self.headers.get_all(name).iter().filter_map(|value| value.to_str().ok());
+        let links =
+            all("link").flat_map(|value| value.split('<')).filter_map(|it| it.split_once('>'));
+        for (href, parameters) in links {
+            let parameter = |name: &str| {
+                let mut pairs = parameters.split(';').filter_map(|pair| pair.split_once('='));
+                let (_, value) = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
+                Some(value.trim_matches([' ', ',', '"']))
+            };
+            let [rel, media_type, hreflang] = ["rel", "type", "hreflang"].map(parameter);
+            declared.add_link(Relation { rel, media_type, hreflang }, || self.url.join(href).ok());
+        }
+        all("x-robots-tag").for_each(|rules| declared.add_robots_rules(rules));
+        declared.content_signal = all("content-signal").next().map(String::from);
     }
 
     pub fn validators(&self) -> Validators {

@@ -63,8 +63,11 @@ impl Reader {
     /// The page at the named address. The caller judges `Extraction::interstitial`.
     pub async fn read_named(&self) -> Result<Extraction> {
         loop {
-            let url = self.fetcher.named();
-            match self.read(None, &Anywhere, &mut RedirectChain::new(&url)).await {
+            let (url, fetcher) = (self.fetcher.named(), &self.fetcher);
+            match self
+                .read(None, &Anywhere, &mut RedirectChain::new(fetcher.signed(), fetcher))
+                .await
+            {
                 Err(_) if self.fetcher.named() != url => continue,
                 result => return Ok(result?.expect("the request was not conditional").extraction),
             }
@@ -77,13 +80,15 @@ impl Reader {
         &self,
         validators: Option<&Validators>,
         gate: &G,
-        chain: &mut RedirectChain,
+        chain: &mut RedirectChain<'_>,
     ) -> Result<Option<Document>, G::Refusal> {
-        let mut next = chain.first.clone();
         loop {
             let wants = self.convert.wants();
-            let request =
-                Request { validators, wants, ..Request::get(next, self.convert.accept()) };
+            let request = Request {
+                validators,
+                wants,
+                ..Request::get(chain.next.clone(), self.convert.accept())
+            };
             let response = self.fetcher.follow_on(request, gate, chain).await?;
             let is_vouched_for = validators.is_some_and(|known| known.url == response.url);
             if response.status == StatusCode::NOT_MODIFIED && is_vouched_for {
@@ -103,8 +108,8 @@ impl Reader {
                     if !self.wants_browser(&document, &response) {
                         return Ok(Some(document));
                     }
-                    match self.render(response).await? {
-                        Rendered::Redirect(to) => next = chain.hop(&to, to.clone(), false)?,
+                    match self.render(response, &chain.next).await? {
+                        Rendered::Redirect(to) => chain.hop(&to, to.clone(), false)?,
                         Rendered::Page(document) => {
                             // A script has changed the address without loading a document.
                             if document.url != url {
@@ -118,22 +123,24 @@ impl Reader {
                 }
             }
             let Refresh { target, seconds } = refresh.expect("it is a redirect");
-            next = chain.hop(&url, target, seconds == 0.0)?;
+            chain.hop(&url, target, seconds == 0.0)?;
         }
     }
 
     pub(super) async fn convert(&self, response: Response) -> Result<(Document, Response)> {
-        let convert = self.convert.clone();
+        let (convert, fetcher) = (self.convert.clone(), self.fetcher.clone());
         compute(move || {
-            let (url, bytes) = (&response.url, response.body.as_slice());
+            let (url, bytes) = (&response.url, &*fetcher.secrets().redact(&response.body));
             if bytes.trim_ascii().is_empty() {
                 let message = format!("{url} answered with an empty body. Try again later.");
                 return Err(Error::new(Code::BadResponse, message));
             }
             let source = Source { bytes, url: Some(url), content_type: response.content_type() };
+            let mut extraction = convert.convert(source)?;
+            response.add_declarations(&mut extraction.declared);
             let document = Document {
                 url: url.clone(),
-                extraction: convert.convert(source)?,
+                extraction,
                 validators: Some(response.validators()),
                 body_hash: xxh3_64(bytes),
                 has_late_refresh: false,

@@ -7,7 +7,7 @@ use url::Url;
 use super::{Fetcher, Request, Response};
 use crate::{
     base::{Code, Error, Result},
-    url::{as_link, is_web},
+    url::{Secrets, as_link, is_web},
 };
 
 const MAX_REDIRECTS: usize = 10;
@@ -38,17 +38,21 @@ pub struct Redirect {
 }
 
 /// The hops taken from one address. The last may be one that the gate refused.
-pub struct RedirectChain {
-    pub(super) first: Url,
+pub struct RedirectChain<'a> {
+    secrets: &'a Secrets,
+    first: Url,
+    /// The address to request next, with any credentials, which the others lack.
+    pub(super) next: Url,
     pub hops: Vec<Redirect>,
 }
 
-impl RedirectChain {
-    pub fn new(first: &Url) -> Self {
-        Self { first: first.clone(), hops: Vec::new() }
+impl<'a> RedirectChain<'a> {
+    pub fn new(first: Url, fetcher: &'a Fetcher) -> Self {
+        let secrets = fetcher.secrets();
+        Self { secrets, first: secrets.hide(&first).into_owned(), next: first, hops: Vec::new() }
     }
 
-    pub(super) fn hop(&mut self, from: &Url, to: Url, is_permanent: bool) -> Result<Url> {
+    pub(super) fn hop(&mut self, from: &Url, to: Url, is_permanent: bool) -> Result<()> {
         let first = &self.first;
         if self.hops.len() == MAX_REDIRECTS {
             let message =
@@ -64,8 +68,9 @@ impl RedirectChain {
         if to.fragment().is_none() {
             to.set_fragment(from.fragment());
         }
-        self.hops.push(Redirect { to: to.clone(), is_permanent });
-        Ok(to)
+        self.hops.push(Redirect { to: self.secrets.hide(&to).into_owned(), is_permanent });
+        self.next = to;
+        Ok(())
     }
 }
 
@@ -76,7 +81,7 @@ impl Fetcher {
         request: Request<'_>,
         gate: &G,
     ) -> Result<Response, G::Refusal> {
-        let mut chain = RedirectChain::new(&request.url);
+        let mut chain = RedirectChain::new(request.url.clone(), self);
         self.follow_on(request, gate, &mut chain).await
     }
 
@@ -84,10 +89,10 @@ impl Fetcher {
         &self,
         mut request: Request<'_>,
         gate: &G,
-        chain: &mut RedirectChain,
+        chain: &mut RedirectChain<'_>,
     ) -> Result<Response, G::Refusal> {
         loop {
-            gate.admit(&request.url).await?;
+            gate.admit(&self.secrets().hide(&request.url)).await?;
             let response = self.send(&request).await?;
             let status = response.status.as_u16();
             let location = response.headers.get(header::LOCATION);
@@ -99,7 +104,8 @@ impl Fetcher {
             let to = from.join(&String::from_utf8_lossy(location.as_bytes())).map_err(|cause| {
                 Error::new(Code::InvalidUrl, format!("{from} redirects to a bad address: {cause}."))
             })?;
-            request.url = chain.hop(from, to, matches!(status, 301 | 308))?;
+            chain.hop(from, to, matches!(status, 301 | 308))?;
+            request.url = chain.next.clone();
             if request.url.origin() != from.origin() {
                 request.headers.remove(header::AUTHORIZATION);
                 request.headers.remove(header::COOKIE);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use reqwest::{
     StatusCode,
-    header::{CONTENT_TYPE, HeaderMap, HeaderValue},
+    header::{CONTENT_TYPE, HeaderValue},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -99,13 +99,19 @@ impl Reader {
             && (is_shell(document) || is_html && (is_route || self.render.is_forced()))
     }
 
-    pub(super) async fn render(&self, response: Response) -> Result<Rendered> {
-        let first = response.url.clone();
+    /// `requested` is the response's address with any token, which the page's scripts may need.
+    pub(super) async fn render(&self, response: Response, requested: &Url) -> Result<Rendered> {
+        let (first, mut headers) = (response.url.clone(), response.headers.clone());
         let network = &self.fetcher.network;
         let Some(browser) = &network.access.browser else {
             return Err(self.no_browser_error(&first, "This program gives cyte no browser."));
         };
-        let load = PageLoad::new(self.fetcher.clone(), response, self.render.clone());
+        let load = PageLoad::new(
+            self.fetcher.clone(),
+            self.fetcher.as_sent(requested),
+            response,
+            self.render.clone(),
+        );
         let (url, html) = match load.with_deadline(browser.render(load.clone())).await? {
             RenderOutcome::Page { url, html } => (url, html),
             RenderOutcome::Redirect { url, cookies } => {
@@ -128,8 +134,9 @@ impl Reader {
             return Err(Error::new(Code::TooLarge, message));
         };
         let url = if url.origin() == first.origin() { as_link(url) } else { first };
+        let url = self.fetcher.secrets().hide(&url).into_owned();
         let utf8 = HeaderValue::from_static("text/html; charset=utf-8");
-        let headers = HeaderMap::from_iter([(CONTENT_TYPE, utf8)]);
+        headers.insert(CONTENT_TYPE, utf8);
         let response = Response { url, status: StatusCode::OK, headers, body: html.into() };
         let (mut document, _) = self.convert(response).await?;
         let is_shell = is_shell(&document);

@@ -18,6 +18,8 @@ pub struct Robots {
     rules: Option<Robot>,
     pub crawl_delay: Option<Duration>,
     pub sitemaps: Vec<Url>,
+    /// What the site says that its content may be used for, as in `search=yes, ai-train=no`.
+    pub content_signal: Option<String>,
 }
 
 impl Robots {
@@ -35,6 +37,8 @@ impl Robots {
             // The file was cut at the limit, and a partial last rule would match too much.
             lines.pop();
         }
+        let mut fields = lines.iter().filter_map(|line| line.split('#').next()?.split_once(':'));
+        let signal = fields.find(|(key, _)| key.trim().eq_ignore_ascii_case("content-signal"));
         let clean: Vec<_> = lines.into_iter().filter_map(clean_line).collect();
         let Ok(rules) = Robot::new(agent, clean.join("\n").as_bytes()) else {
             return Self::default();
@@ -45,6 +49,7 @@ impl Robots {
             crawl_delay: delay.map(|delay| delay.min(MAX_DELAY)),
             sitemaps: rules.sitemaps.iter().filter_map(|sitemap| url.join(sitemap).ok()).collect(),
             rules: Some(rules),
+            content_signal: signal.map(|(_, value)| value.trim().into()),
         }
     }
 }

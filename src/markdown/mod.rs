@@ -5,6 +5,7 @@ mod carry;
 mod chunk;
 mod excerpt;
 mod fields;
+mod fragments;
 mod parts;
 mod relink;
 mod sections;
@@ -17,6 +18,7 @@ pub use self::{
     chunk::{Chunk, ChunkOptions, chunk},
     excerpt::{Excerpt, PartOptions, Rest, excerpt},
     fields::chunk_fields,
+    fragments::Fragments,
     relink::{LinkTarget, TargetKind, escape, link, relink, targets},
     structure::{
         BlockKind, Heading, TopLevelBlock, blocks, body_start, events, headings, plain_text,

@@ -12,7 +12,8 @@ pub fn decode_text(bytes: &[u8]) -> String {
 
 #[napi(catch_unwind)]
 pub fn holds_credentials(address: String) -> bool {
-    Address::parse(&address).is_ok_and(|address| address.login.is_some())
+    Address::parse(&address)
+        .is_ok_and(|address| address.login.is_some() || address.signed.is_some())
 }
 
 #[napi(catch_unwind)]

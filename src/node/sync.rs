@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use napi::bindgen_prelude::Buffer;
+use napi::{Either, bindgen_prelude::Buffer};
 use napi_derive::napi;
 
 use super::{
@@ -32,12 +32,12 @@ pub fn describe(catalog: &mut Catalog) {
 }
 
 /// Takes what comes back from a queue to the runs of a `sync` or a `serve`.
-#[napi]
+#[napi(js_name = "Relay")]
 #[derive(Default)]
-pub struct Relay(Arc<sync::Relay>);
+pub struct RelayHandle(Arc<sync::Relay>);
 
 #[napi]
-impl Relay {
+impl RelayHandle {
     #[napi(constructor)]
     pub fn new() -> Self {
         Self::default()
@@ -60,16 +60,29 @@ impl Relay {
 }
 
 #[napi(catch_unwind)]
-pub fn sync(manifest: Buffer, relay: &Relay, options: String, grant: Grant) -> JobHandle {
-    let (manifest, relay) = (manifest.to_vec(), relay.0.clone());
+pub fn sync(
+    manifest: Either<Buffer, String>,
+    relay: &RelayHandle,
+    options: String,
+    grant: Grant,
+) -> JobHandle {
+    let relay = relay.0.clone();
+    let given = match manifest {
+        Either::A(bytes) => Either::A(bytes.to_vec()),
+        Either::B(address) => Either::B(address),
+    };
     JobHandle::start(grant, |job, access| async move {
         let options = options::read(&options)?;
-        sync::sync(Manifest::read(&manifest)?, options, relay, access, &job).await
+        let manifest = match given {
+            Either::A(bytes) => Manifest::read(&bytes)?,
+            Either::B(address) => Manifest::of_address(&address)?,
+        };
+        sync::sync(manifest, options, relay, access, &job).await
     })
 }
 
 #[napi(catch_unwind)]
-pub fn serve(relay: &Relay, options: String, grant: Grant) -> JobHandle {
+pub fn serve(relay: &RelayHandle, options: String, grant: Grant) -> JobHandle {
     let relay = relay.0.clone();
     JobHandle::start(grant, |job, access| async move {
         server::serve(options::read(&options)?, relay, access, job).await

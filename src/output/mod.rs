@@ -3,6 +3,7 @@
 mod cache;
 pub mod feed;
 mod folder;
+mod links;
 mod llms;
 pub mod okf;
 mod records;

@@ -13,7 +13,8 @@ use url::Url;
 use super::{
     cache::{CACHE, STATE, read_store},
     folder::EDITED,
-    okf::{bundled_urls, restore_links},
+    links::restore_links,
+    okf::bundled_urls,
     records::each_record,
     text_file::read_text,
 };
@@ -28,7 +29,7 @@ pub struct SavedPage {
     pub url: String,
     pub title: String,
     pub description: Option<String>,
-    /// The whole file. A bundle's links to its concepts lead to their pages.
+    /// The whole file, with its links to other files leading to their pages.
     pub markdown: String,
     pub anchors: Vec<Anchor>,
 }
@@ -51,8 +52,8 @@ pub struct SavedPages {
     /// Relative to the root and in order, each with its address if that is recorded.
     pub files: Vec<(String, Option<String>)>,
     store: Option<Arc<PageStore>>,
-    /// The addresses of a bundle's concepts, by their paths.
-    concepts: OnceLock<HashMap<String, Url>>,
+    /// The addresses of the pages, by their paths.
+    urls: OnceLock<HashMap<String, Url>>,
 }
 
 impl SavedPages {
@@ -80,12 +81,19 @@ impl SavedPages {
         store: Option<Arc<PageStore>>,
         files: Vec<(String, Option<String>)>,
     ) -> Self {
-        Self { root: root.into(), within: String::new(), files, store, concepts: OnceLock::new() }
+        Self { root: root.into(), within: String::new(), files, store, urls: OnceLock::new() }
     }
 
-    /// Says what the concepts are, where the manifest is not written yet.
-    pub(super) fn with_concepts(self, concepts: HashMap<String, Url>) -> Self {
-        Self { concepts: concepts.into(), ..self }
+    fn urls(&self) -> &HashMap<String, Url> {
+        self.urls.get_or_init(|| {
+            let recorded = self
+                .files
+                .iter()
+                .filter_map(|(path, url)| Some((path.clone(), url.as_ref()?.parse().ok()?)));
+            Some(recorded.collect::<HashMap<_, _>>())
+                .filter(|it| !it.is_empty())
+                .unwrap_or_else(|| bundled_urls(&self.root))
+        })
     }
 
     /// Nothing if the file has gone.
@@ -93,9 +101,8 @@ impl SavedPages {
         let file = self.root.join(path);
         let Some(mut markdown) = read_text(&file)? else { return Ok(None) };
         let header = header(&markdown);
-        let concepts = self.concepts.get_or_init(|| bundled_urls(&self.root));
-        if concepts.contains_key(path) {
-            markdown = restore_links(&markdown, path, concepts);
+        if markdown.contains(".md") && self.urls().contains_key(path) {
+            markdown = restore_links(&markdown, path, self.urls());
         }
         let url = url.map(String::from).or(header.resource).or(header.url);
         let url =

@@ -21,7 +21,7 @@ const SAME_PAGE_PENALTY: f64 = 0.35;
 const SECOND_MATCH_BOOST: f64 = 0.15;
 const MIN_PRINT_VERSION_CHUNKS: u32 = 300;
 
-struct Candidate {
+struct ScoredChunk {
     hit: Hit,
     fields: ChunkFields,
     fragments: Vec<(usize, String)>,
@@ -34,7 +34,7 @@ pub(super) fn best_hits(index: &Connection, words: &str, limit: usize) -> Result
     let snapshot = index.unchecked_transaction()?;
     let ids = candidates(&snapshot, &mut query, MIN_CANDIDATES.max(2 * limit))?;
     let mut found = ids.into_iter().map(|id| load(&snapshot, id)).collect::<Result<Vec<_>>>()?;
-    for Candidate { hit, fields, .. } in &mut found {
+    for ScoredChunk { hit, fields, .. } in &mut found {
         hit.score = query.score(fields, analyzer) * link_density_factor(&hit.text);
     }
     drop_duplicates(&mut found);
@@ -43,14 +43,14 @@ pub(super) fn best_hits(index: &Connection, words: &str, limit: usize) -> Result
     Ok(found.into_iter().map(|candidate| candidate.into_hit(&query, analyzer)).collect())
 }
 
-fn load(index: &Connection, id: i64) -> Result<Candidate> {
+fn load(index: &Connection, id: i64) -> Result<ScoredChunk> {
     const FIND: &str = "SELECT url, title, heading_path, text, fragments, pages.chunks
         FROM chunks JOIN pages ON pages.id = page WHERE chunks.id = ?";
     let read = |row: &rusqlite::Row| {
         let (url, title, text) = (row.get(0)?, row.get(1)?, row.get(3)?);
         let hit = Hit { url, title, heading_path: from_json(row, 2)?, text, score: 0.0 };
         let fields = chunk_fields(&hit.title, &hit.heading_path, &hit.text);
-        Ok(Candidate { hit, fields, fragments: from_json(row, 4)?, page_chunks: row.get(5)? })
+        Ok(ScoredChunk { hit, fields, fragments: from_json(row, 4)?, page_chunks: row.get(5)? })
     };
     Ok(index.prepare_cached(FIND)?.query_row([id], read)?)
 }
@@ -75,10 +75,10 @@ fn link_density_factor(markdown: &str) -> f64 {
 
 /// Of chunks with the same text, keeps that of the shortest page. A far longer page that repeats
 /// another is a print version of the whole site, so its other chunks are demoted too.
-fn drop_duplicates(found: &mut Vec<Candidate>) {
+fn drop_duplicates(found: &mut Vec<ScoredChunk>) {
     found.sort_by(|a, b| (a.page_chunks, &a.hit.url).cmp(&(b.page_chunks, &b.hit.url)));
     let (mut originals, mut print_versions) = (HashMap::new(), HashSet::new());
-    found.retain(|Candidate { hit, fields, page_chunks, .. }| {
+    found.retain(|ScoredChunk { hit, fields, page_chunks, .. }| {
         let Some(original) = originals.get(&fields.body) else {
             return originals.insert(fields.body.clone(), *page_chunks).is_none();
         };
@@ -93,8 +93,8 @@ fn drop_duplicates(found: &mut Vec<Candidate>) {
 }
 
 /// Boosts a page with several matches, demotes its further chunks, and sorts by score.
-fn diversify(found: &mut [Candidate]) {
-    let best_first = |a: &Candidate, b: &Candidate| b.hit.score.total_cmp(&a.hit.score);
+fn diversify(found: &mut [ScoredChunk]) {
+    let best_first = |a: &ScoredChunk, b: &ScoredChunk| b.hit.score.total_cmp(&a.hit.score);
     found.sort_by(best_first);
     let mut pages: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, candidate) in found.iter().enumerate() {
@@ -111,7 +111,7 @@ fn diversify(found: &mut [Candidate]) {
     found.sort_by(best_first);
 }
 
-impl Candidate {
+impl ScoredChunk {
     /// The address gains the fragment under which the chunk matches best.
     fn into_hit(self, query: &Query, analyzer: &mut Analyzer) -> Hit {
         let Self { mut hit, fragments, .. } = self;

@@ -15,3 +15,8 @@ pub use self::{
     tokens::{TokenCounter, estimate_tokens},
     words::{compound_words, words},
 };
+
+/// Whether `word` is among those of a list that has a space between them.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}

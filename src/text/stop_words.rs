@@ -24,5 +24,5 @@ pub fn is_stop_word(word: &str) -> bool {
 
 /// Whether a word, in lower case, could be a page's tag.
 pub fn can_name_topic(word: &str) -> bool {
-    !is_stop_word(word) && !GENERAL_WORDS.split(' ').any(|general| general == word)
+    !is_stop_word(word) && !super::is_listed(GENERAL_WORDS, word)
 }

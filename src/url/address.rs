@@ -4,14 +4,17 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use url::{Host, Url};
 
-use super::allowed_ranges;
+use super::{allowed_ranges, secrets::Secrets};
 use crate::base::{Code, Error, Result};
 
 /// An address as a user gave it.
 #[derive(Debug, Clone)]
 pub struct Address {
-    /// The address with no user name or password, so that it is safe to print and store.
+    /// The address with no login or token, so that it is safe to print and store.
     pub url: Url,
+    /// The address with its token, if it has one.
+    pub signed: Option<Url>,
+    pub secrets: Secrets,
     /// Whether the scheme was left out, so that https is only a guess.
     pub bare: bool,
     /// `user:password`, if the address held them.
@@ -22,7 +25,7 @@ impl Address {
     pub fn parse(typed: &str) -> Result<Self> {
         let typed = typed.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         let invalid = |cause: &dyn std::fmt::Display| {
-            let shown = typed.rsplit_once('@').map_or(typed, |(_, after_login)| after_login);
+            let shown = Self::shown(typed);
             let message = format!(
                 "\"{shown}\" is not a web address: {cause}. Try one like https://example.com/docs."
             );
@@ -41,7 +44,19 @@ impl Address {
             let escaped = format!("{}:{}", url.username(), url.password().unwrap_or_default());
             percent_encoding::percent_decode_str(&escaped).decode_utf8_lossy().into_owned()
         });
-        Ok(Self { url: as_link(url), bare, login })
+        Ok(Self { bare, login, ..Self::of(as_link(url)) })
+    }
+
+    pub fn of(given: Url) -> Self {
+        let secrets = Secrets::of([&given]);
+        let url = secrets.hide(&given).into_owned();
+        Self { signed: (given != url).then_some(given), url, secrets, bare: false, login: None }
+    }
+
+    /// Text that is no address, less what could be a login or a token.
+    pub fn shown(typed: &str) -> &str {
+        let before_query = typed.split('?').next().unwrap_or_default();
+        before_query.rsplit('@').next().unwrap_or_default()
     }
 }
 

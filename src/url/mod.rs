@@ -4,6 +4,7 @@ mod address;
 mod allowed_ranges;
 mod key;
 pub mod route;
+mod secrets;
 mod volatile;
 
 pub use self::{
@@ -13,5 +14,6 @@ pub use self::{
     },
     allowed_ranges::allow_ranges,
     key::{HostKey, UrlKey, digest},
+    secrets::Secrets,
     volatile::{drop_tracking, stable_target, without_volatile_parts},
 };

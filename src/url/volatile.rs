@@ -5,15 +5,23 @@ use std::borrow::Cow;
 
 use url::Url;
 
+use crate::text::is_listed;
+
 const TRACKING: &str = "_ga _gl _hsenc _hsmi dclid fbclid gad_source gbraid gclid gclsrc igshid \
     li_fat_id mc_cid mc_eid mkt_tok msclkid srsltid ttclid twclid wbraid yclid";
-/// These also name ordinary ids, so they count only with a value as long as a session's.
-const SESSIONS: &str = "sid session session_id sessionid sessid jsessionid phpsessid aspsessionid \
-    oscsid zenid cfid cftoken _wpnonce nonce csrf csrf_token csrftoken _csrf _token";
-const MIN_SESSION_CHARS: usize = 10;
-/// S3, Google Cloud Storage, CloudFront, Azure, Akamai, GitHub, Discord and Meta sign with these.
-const SIGNATURES: &str = "x-amz-signature x-goog-signature signature sig hmac token access_token \
-    jwt __token__ hdnts auth_key verify hm oh md5";
+const SESSIONS: &str = "jsessionid phpsessid aspsessionid oscsid zenid cfid cftoken _wpnonce csrf \
+    csrf_token csrftoken _csrf _token";
+/// These also name ordinary ids, so they count only with a random value.
+const POSSIBLE_SESSIONS: &str = "sid session session_id sessionid sessid nonce";
+/// API tokens, and the signatures of S3, Google Cloud Storage, CloudFront, Azure and Akamai.
+const SECRETS: &str = "access_token auth_token id_token oauth_token private_token api_key api-key \
+    apikey client_secret jwt x-amz-signature x-goog-signature __token__ hdnts auth_key";
+/// These may also say which page is meant, as in a list of design tokens.
+const POSSIBLE_SECRETS: &str = "token auth secret password signature sig hmac";
+/// Cloudflare, Discord, Meta and nginx sign files with these.
+const FILE_SIGNATURES: &str = "verify hm oh md5";
+const MIN_RANDOM_CHARS: usize = 12;
+const MIN_GIVEN_SECRET_CHARS: usize = 6;
 /// What comes with a signature: its key, its scope and when it expires.
 const SIGNATURE_TERMS: &str = "expires expiry expiration expirationtimestamp exp e ex is oe t ts \
     timestamp policy key-pair-id keyname awsaccesskeyid googleaccessid ossaccesskeyid se st sp spr \
@@ -24,21 +32,55 @@ const CACHE_BUSTERS: &str = "v ver version rev hash t ts timestamp cb _ dpl itok
 
 /// Drops the query parameters that only say where a visitor came from. The rest keep their spelling.
 pub fn drop_tracking(url: &mut Url) {
-    drop_parameters(url, |name, _| is_tracking(name));
+    drop_parameters(url, |name, _, _| is_tracking(name));
 }
 
-/// The address less its tracking parameters, session id and signature. It may not answer without
-/// them: this is for comparing.
+/// The address less all that may be a tracking parameter, a session id or a signature. It errs
+/// toward dropping, so it is for comparing, and not for naming a page.
 pub fn without_volatile_parts(url: &Url) -> Cow<'_, Url> {
+    let is_signature = |name: &str, _: &str| {
+        [SECRETS, POSSIBLE_SECRETS, FILE_SIGNATURES].iter().any(|names| is_listed(names, name))
+    };
+    without(url, is_signature, |name, _| is_tracking(name))
+}
+
+/// The address less its session id, token or signature, and any `name=value` that `is_secret`.
+pub(super) fn without_credentials_and(url: &Url, is_secret: impl Fn(&str) -> bool) -> Cow<'_, Url> {
+    let is_credential = |name: &str, value: &str| {
+        is_listed(SECRETS, name) || is_listed(POSSIBLE_SECRETS, name) && is_random(value)
+    };
+    without(url, is_credential, |_, pair| is_secret(pair))
+}
+
+/// Whether a parameter is a secret, in an address that the user gave.
+pub(super) fn is_given_secret(name: &str, value: &str) -> bool {
+    let name = &name.to_ascii_lowercase();
+    !value.is_empty() && (is_listed(SECRETS, name) || is_session(name, value))
+        || is_listed(POSSIBLE_SECRETS, name) && value.len() >= MIN_GIVEN_SECRET_CHARS && !is_hex_id(value)
+        // Google's API keys go by the plainest name.
+        || name == "key" && value.starts_with("AIza")
+}
+
+/// Drops session ids, signatures with their terms, and what `is_other` says of a name and its pair.
+fn without(
+    url: &Url,
+    is_signature: impl Fn(&str, &str) -> bool,
+    is_other: impl Fn(&str, &str) -> bool,
+) -> Cow<'_, Url> {
     if url.query().is_none() && !url.path().contains([';', '(']) {
         return Cow::Borrowed(url);
     }
     let mut stable = url.clone();
     let is_signed =
-        url.query_pairs().any(|(name, _)| is_in(SIGNATURES, &name.to_ascii_lowercase()));
-    drop_parameters(&mut stable, |name, value| {
-        is_tracking(name) || is_session(name, value) || is_signed && is_part_of_signature(name)
+        url.query_pairs().any(|(name, value)| is_signature(&name.to_ascii_lowercase(), &value));
+    drop_parameters(&mut stable, |name, value, pair| {
+        is_other(name, pair)
+            || is_session(name, value)
+            || is_signed && (is_signature(name, value) || is_term_of_signature(name))
     });
+    if url.query() == Some("") {
+        stable.set_query(Some(""));
+    }
     stable.set_path(&without_session(url.path()));
     Cow::Owned(stable)
 }
@@ -50,7 +92,9 @@ pub fn stable_target(url: &Url, is_image: bool) -> String {
     }
     let mut url = without_volatile_parts(url).into_owned();
     if is_image {
-        drop_parameters(&mut url, |name, value| is_in(CACHE_BUSTERS, name) || value.is_empty());
+        drop_parameters(&mut url, |name, value, _| {
+            is_listed(CACHE_BUSTERS, name) || value.is_empty()
+        });
         if let Some((stem, ending)) = url.path().rsplit_once('.') {
             url.set_path(&format!("{}.{ending}", without_fingerprint(stem).unwrap_or(stem)));
         }
@@ -58,34 +102,46 @@ pub fn stable_target(url: &Url, is_image: bool) -> String {
     url.into()
 }
 
-/// `is_dropped` gets each name in lower case, and its value.
-fn drop_parameters(url: &mut Url, is_dropped: impl Fn(&str, &str) -> bool) {
+/// `is_dropped` gets each name in lower case, its value, and the two as they are written.
+fn drop_parameters(url: &mut Url, is_dropped: impl Fn(&str, &str, &str) -> bool) {
     let Some(query) = url.query() else { return };
     let is_kept = |pair: &&str| {
         let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
-        !is_dropped(&name.to_ascii_lowercase(), value)
+        !is_dropped(&name.to_ascii_lowercase(), value, pair)
     };
     let kept = query.split('&').filter(is_kept).collect::<Vec<_>>().join("&");
     url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
 }
 
-fn is_in(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
-
 fn is_tracking(name: &str) -> bool {
-    name.starts_with("utm_") || is_in(TRACKING, name)
+    name.starts_with("utm_") || is_listed(TRACKING, name)
 }
 
 fn is_session(name: &str, value: &str) -> bool {
-    let is_random =
-        value.len() >= MIN_SESSION_CHARS && value.contains(|c: char| c.is_ascii_digit());
-    is_in(SESSIONS, name) && (is_random || name.ends_with("sessid") || name.ends_with("sessionid"))
+    is_listed(SESSIONS, name) || is_listed(POSSIBLE_SESSIONS, name) && is_random(value)
 }
 
-fn is_part_of_signature(name: &str) -> bool {
-    is_in(SIGNATURES, name)
-        || is_in(SIGNATURE_TERMS, name)
+fn is_random(value: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_alphabetic();
+    let is_slug = value
+        .split(['-', '_'])
+        .filter(|word| word.len() > 2 && word.chars().all(|c| c.is_ascii_lowercase()))
+        .count()
+        > 1;
+    value.len() >= MIN_RANDOM_CHARS
+        && value.contains(|c: char| c.is_ascii_digit())
+        && value.contains(is_letter)
+        && !is_slug
+        && !is_hex_id(value)
+}
+
+/// A blockchain's "token" is a public address.
+fn is_hex_id(value: &str) -> bool {
+    value.starts_with("0x")
+}
+
+fn is_term_of_signature(name: &str) -> bool {
+    is_listed(SIGNATURE_TERMS, name)
         || SIGNATURE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers'
 import type { Command } from 'commander'
 import type { Run, SyncOptions } from 'cyte'
 import { runSyncJob } from '../../lib/sync-job.js'
-import { manifestBytes, syncNative } from '../../lib/sync-native.js'
+import { manifestOf, syncNative } from '../../lib/sync-native.js'
 import { addExamples, declare, declareFormat } from '../flags.js'
 import { interruptSignal } from '../interrupt.js'
 import { count, printJson, printText, report } from '../output.js'
@@ -12,15 +12,15 @@ import { describeRun } from '../run-print.js'
 const MAX_FAILURES_SHOWN = 10
 
 export function define(command: Command): void {
-  command.usage('<manifest | -> [options]').argument('<manifest>')
+  command.usage('<manifest | url | -> [options]').argument('<manifest>')
   const format = declareFormat(command)
   const options = declare<SyncOptions>(command, 'SyncOptions')
   addExamples(command, [
-    'cyte sync manifest.json',
+    'cyte sync https://docs.example.com/guide/',
     'cyte sync manifest.json && cyte export --changed --chunks --format jsonl',
   ])
   command.action(async (given: string) => {
-    const manifest = await (given === '-' ? buffer(process.stdin) : manifestBytes(given))
+    const manifest = await (given === '-' ? buffer(process.stdin) : manifestOf(given))
     const progress = new Progress()
     const start = syncNative.sync.bind(null, manifest)
     const run = await runSyncJob<Run>(start, { ...options(), signal: interruptSignal() }, (event) => {

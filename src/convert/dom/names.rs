@@ -81,6 +81,7 @@ names! {
         DisplayAs b"data-as",
         FootnoteRef b"data-footnote-ref",
         Lang b"lang" | b"xml:lang",
+        LinkLang b"hreflang",
         LazySrc b"data-src" | b"data-original" | b"data-lazy-src" | b"data-lazy"
             | b"data-actualsrc" | b"data-orig-src" | b"nitro-lazy-src",
         LazySrcset b"data-srcset" | b"data-lazy-srcset",

@@ -92,10 +92,13 @@ impl<'a> TokenFilter<'a> {
         let is_unread = match tag {
             Tag::Style => true,
             Tag::Script => !self.is_kept_script(),
-            Tag::Link => !self
-                .store
-                .value(self.store.current, Attr::Type)
-                .is_some_and(|kind| kind.contains(&b'+')),
+            // Most are for a browser: style sheets, icons, and what to preload or prefetch.
+            Tag::Link => self.store.value(self.store.current, Attr::Rel).is_none_or(|rel| {
+                rel.ends_with(b"sheet")
+                    || rel.ends_with(b"icon")
+                    || rel.ends_with(b"load")
+                    || rel.starts_with(b"pre")
+            }),
             _ => false,
         };
         self.has_scripts |= is_unread && tag == Tag::Script;

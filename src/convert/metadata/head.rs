@@ -11,12 +11,15 @@ pub struct HeadMetadata<'a> {
     pub title: String,
     pub lang: Option<&'a str>,
     pub base: Option<&'a str>,
-    pub feeds: Vec<&'a str>,
+    /// The `<link>` elements.
+    pub links: Vec<DomNode<'a>>,
     pub frames: Vec<&'a str>,
     pub inline_frames: Vec<&'a str>,
     pub json_ld: Vec<DomNode<'a>>,
     pub has_scripts: bool,
     pub has_password_field: bool,
+    /// A refresh within `<noscript>`.
+    pub fallback_refresh: Option<&'a str>,
     /// The name and content of each `<meta>`.
     metas: Vec<(&'a str, &'a str)>,
 }
@@ -31,7 +34,7 @@ impl<'a> HeadMetadata<'a> {
                 Tag::Base => head.base = head.base.or(node.attr(Attr::Href)),
                 Tag::Iframe => head.inline_frames.extend(node.filled(Attr::Src)),
                 Tag::Frame => head.frames.extend(node.filled(Attr::Src)),
-                Tag::Link if is_feed(node) => head.feeds.extend(node.filled(Attr::Href)),
+                Tag::Link => head.links.push(node),
                 Tag::Script if node.attr_is(Attr::Type, "application/ld+json") => {
                     head.json_ld.push(node)
                 }
@@ -47,9 +50,14 @@ impl<'a> HeadMetadata<'a> {
         let Some(content) = meta.filled(Attr::Content) else { return };
         let keys = [Attr::Name, Attr::Property, Attr::Itemprop, Attr::HttpEquiv];
         let names = keys.into_iter().filter_map(|key| meta.filled(key));
-        // A refresh for readers without scripts leads to a notice, and not to the page.
         let is_fallback = meta.parent().is_some_and(|parent| parent.tag() == Tag::Noscript);
-        self.metas.extend(names.filter(|_| !is_fallback).map(|name| (name, content)));
+        match is_fallback {
+            true if meta.attr_is(Attr::HttpEquiv, "refresh") => {
+                self.fallback_refresh = Some(content)
+            }
+            true => {}
+            false => self.metas.extend(names.map(|name| (name, content))),
+        }
     }
 
     /// The content of each `<meta>` with one of these names, in the order of the names.
@@ -69,10 +77,4 @@ impl<'a> HeadMetadata<'a> {
     pub fn refresh<T>(&self, resolve: impl FnOnce(&'a str) -> Option<T>) -> Option<Refresh<T>> {
         Refresh::parse(self.metas(&["refresh"]).next()?, resolve)
     }
-}
-
-fn is_feed(link: DomNode) -> bool {
-    (link.attr_is(Attr::Type, "application/rss+xml")
-        || link.attr_is(Attr::Type, "application/atom+xml"))
-        && link.attr(Attr::Rel).is_some_and(|rel| rel.to_ascii_lowercase().contains("alternate"))
 }

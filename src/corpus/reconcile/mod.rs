@@ -187,7 +187,10 @@ impl Reconciler {
         let is_diversion = is_target && observation.is_diverted() && !self.is_fresh;
         // A page stays with the first source that asked for it, even while it fails there.
         let asker = stored.map(|index| *self.askers[index].get_or_insert(source as u32));
-        if self.claimed.contains(&url) || asker.is_some_and(|asker| asker != source as u32) {
+        if self.claimed.contains(&url)
+            || asker.is_some_and(|asker| asker != source as u32)
+            || observation.is_secondary && stored.is_none()
+        {
             self.decisions.extend((!is_diversion).then_some(Decision::Alias(observation)));
             return Ok(());
         }
@@ -208,9 +211,16 @@ impl Reconciler {
         let is_copy = self.is_copy(&candidate);
         let must_wait = match stored {
             Some(_) if is_changed => {
-                candidate.doubt.is_some() || is_copy || self.is_stored_elsewhere(&candidate)
+                candidate.doubt.is_some()
+                    || is_copy
+                    || candidate.observation.is_secondary
+                    || self.is_stored_elsewhere(&candidate)
             }
-            Some(_) => is_copy || self.yields_to_linked_copy(&candidate),
+            Some(_) => {
+                is_copy
+                    || candidate.observation.is_secondary
+                    || self.yields_to_linked_copy(&candidate)
+            }
             None if is_copy => {
                 self.decisions
                     .extend((!is_diversion).then_some(Decision::Alias(candidate.observation)));

@@ -47,6 +47,7 @@ pub struct PageRequest {
 }
 
 pub struct PageLoad {
+    /// With any token, so messages name the document's address instead.
     pub url: Url,
     pub options: RenderOptions,
     /// Cancelled once nobody waits for the tab.
@@ -78,13 +79,14 @@ struct LoadState {
 impl PageLoad {
     pub(super) fn new(
         fetcher: Arc<Fetcher>,
+        url: Url,
         mut document: Response,
         options: RenderOptions,
     ) -> Arc<Self> {
         // The browser would save the page, not show it.
         document.headers.remove(CONTENT_DISPOSITION);
         let open_requests = Semaphore::new(MAX_OPEN_REQUESTS);
-        let (url, done, state) = (document.url.clone(), CancellationToken::new(), None.into());
+        let (done, state) = (CancellationToken::new(), None.into());
         Arc::new(Self {
             url,
             options,
@@ -208,7 +210,7 @@ impl PageLoad {
     /// of requests for data that failed.
     pub(super) fn check(&self, is_shell: bool) -> Result<u16> {
         let state = self.state.lock().unwrap().take().unwrap_or_default();
-        let (url, probe) = (&self.url, &state.progress.probe);
+        let (url, probe) = (&self.document.url, &state.progress.probe);
         let is_empty = is_shell && probe.is_blank();
         if let (true, Some(selector)) = (probe.awaits_selector, &self.options.wait_for) {
             return Err(self.timeout(&format!("nothing matched --wait-for \"{selector}\"")));
@@ -222,6 +224,7 @@ impl PageLoad {
         if let Some(pending) = state.pending.first()
             && (is_empty || probe.is_thin() && same_site(pending, url))
         {
+            let pending = self.fetcher.secrets().hide(pending);
             return Err(self.timeout(&format!("it was still waiting for {pending}")));
         }
         if state.has_data_404 && probe.says_not_found() {
@@ -242,7 +245,7 @@ impl PageLoad {
     }
 
     fn timeout(&self, why: &str) -> Error {
-        let (url, seconds) = (&self.url, self.fetcher.network.timeout.as_secs_f64());
+        let (url, seconds) = (&self.document.url, self.fetcher.network.timeout.as_secs_f64());
         let message = format!("{url} timed out after {seconds} s: {why}. Try a longer --timeout.");
         Error::new(Code::Timeout, message)
     }

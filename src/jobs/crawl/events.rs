@@ -51,8 +51,16 @@ pub struct SucceededPage<'a> {
     success: bool,
     /// The title, without the site's name.
     title: &'a str,
-    /// The content, as in its file. It is empty with `markdown: false`.
+    /// The content, as in its file but for `localLinks`. It is empty with `markdown: false`.
     markdown: &'a str,
+    /// The page's own summary.
+    description: Option<&'a str>,
+    /// The language, as a tag such as `en-GB`.
+    lang: Option<&'a str>,
+    /// SHA-256 of the Markdown as it was extracted, less any frontmatter, in hex.
+    content_hash: &'a str,
+    /// An estimate of the Markdown's length in model tokens.
+    tokens: usize,
     /// Where it was saved, when the crawl has an `output`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
@@ -96,6 +104,10 @@ impl<'a> SucceededPage<'a> {
             success: true,
             title: &content.details.title,
             markdown: if has_markdown { &content.markdown } else { "" },
+            description: content.details.description.as_deref(),
+            lang: content.details.lang.as_deref(),
+            content_hash: &page.content_hash,
+            tokens: content.details.tokens,
             file_path,
             dropped: content.details.dropped.as_deref(),
         }

@@ -32,6 +32,8 @@ pub struct SiteOptions {
     pub fresh: bool,
     /// Save images beside the pages, and point the Markdown at them.
     pub download_media: bool,
+    /// Point the links between saved pages at their files, so that the site can be read offline.
+    pub local_links: bool,
     /// Also write llms.txt, a map of the site, and llms-full.txt, all of its text.
     pub llms_txt: bool,
     /// List what the start page and the sitemaps lead to. Nothing else is fetched, and nothing saved.
@@ -58,9 +60,16 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
     let (mut update, tree) = match options.output.clone().filter(|_| !options.dry_run) {
         Some(output) if output.is_empty() => return Err(invalid("output", "expected a folder")),
         Some(output) => {
-            let SiteOptions { clean, download_media, llms_txt, crawl, .. } = options.clone();
+            let SiteOptions { clean, download_media, llms_txt, local_links, crawl, .. } =
+                options.clone();
             blocking(move || {
-                let options = TreeOptions { clean, download_media, llms_txt };
+                let options = TreeOptions {
+                    clean,
+                    download_media,
+                    llms_txt,
+                    local_links,
+                    strip_query: crawl.strip_query,
+                };
                 let (tree, site) = Tree::open(Path::new(&output), &plan, options)?;
                 Ok((SiteUpdate::start(plan, &crawl, Some(site))?, Some(Arc::new(tree))))
             })
@@ -69,6 +78,7 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
         None if options.download_media && !options.dry_run => {
             return Err(needs_output("downloadMedia"));
         }
+        None if options.local_links && !options.dry_run => return Err(needs_output("localLinks")),
         None if options.llms_txt && !options.dry_run => return Err(needs_output("llmsTxt")),
         None => (SiteUpdate::start(plan, &options.crawl, None)?, None),
     };

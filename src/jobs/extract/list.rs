@@ -1,10 +1,10 @@
 //! The addresses in a list, as people save one: lines, a spreadsheet's export or a sitemap.
 
-use quick_xml::{Reader, escape::unescape, events::Event};
-use url::Host;
+use url::{Host, Url};
 
 use crate::{
     base::{Result, options::invalid},
+    crawl::Sitemap,
     markdown,
     url::Address,
 };
@@ -33,26 +33,15 @@ pub fn addresses_in(list: &[u8]) -> Result<Vec<String>> {
 }
 
 fn sitemap_pages(xml: &str) -> Result<Vec<String>> {
-    let malformed = |cause| invalid("urls", format!("the file is not a sitemap ({cause})"));
-    let (mut reader, mut pages) = (Reader::from_str(xml), Vec::new());
-    reader.config_mut().allow_dangling_amp = true;
-    loop {
-        match reader.read_event().map_err(malformed)? {
-            Event::Start(element) if element.name().as_ref() == "sitemapindex" => {
-                return Err(invalid(
-                    "urls",
-                    "the file lists sitemaps. Give one, or use cyte crawl",
-                ));
-            }
-            Event::Start(element) if element.name().as_ref() == "loc" => {
-                let text = reader.read_text(element.name()).map_err(malformed)?;
-                let text = text.trim().trim_start_matches("<![CDATA[").trim_end_matches("]]>");
-                pages.push(unescape(text).map_or(text.into(), String::from));
-            }
-            Event::Eof => return Ok(pages),
-            _ => {}
+    let no_base = Url::parse("about:blank").expect("it is an address");
+    let problem = match Sitemap::read(xml.as_bytes(), &no_base, false) {
+        Sitemap { fault: Some(fault), .. } => format!("the file {fault}"),
+        Sitemap { pages, sitemaps, .. } if sitemaps.is_empty() => {
+            return Ok(pages.into_iter().map(String::from).collect());
         }
-    }
+        _ => "the file lists sitemaps. Give one, or use cyte crawl".into(),
+    };
+    Err(invalid("urls", problem))
 }
 
 /// The rows, if the text has columns. An address may hold commas and semicolons of its own, so

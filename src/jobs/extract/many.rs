@@ -96,7 +96,7 @@ fn identify(input: &Input) -> (String, Option<HostKey>) {
     match input {
         Input::Address(given) => match Address::parse(given) {
             Ok(Address { url, .. }) => (url.to_string(), Some(HostKey::of(&url))),
-            Err(_) => (given.rsplit('@').next().unwrap_or_default().into(), None),
+            Err(_) => (Address::shown(given).into(), None),
         },
         Input::Bytes { url, .. } => (url.clone().unwrap_or_default(), None),
     }

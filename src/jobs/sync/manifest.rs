@@ -13,8 +13,10 @@ use unicode_normalization::is_nfc;
 use url::{Origin, Url};
 
 use crate::{
-    base::{Code, Error, Result},
-    url::Address,
+    base::{Code, Error, Result, options::List},
+    crawl::{CrawlOptions, Plan},
+    text::truncate_chars,
+    url::{Address, HostKey, route::page_stem},
 };
 
 const MAX_ID_CHARS: usize = 200;
@@ -67,6 +69,15 @@ pub struct ManifestSource {
     /// Also crawl beneath the prefixes, or beneath the seed if there are none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub follow: Option<bool>,
+    /// Follow only links that match one of these globs, in place of `--include`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub include: Option<List>,
+    /// Follow no link that matches one of these globs, besides those of `--exclude`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exclude: Option<List>,
+    /// How many links away from the listed pages to go, in place of `--depth`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
     #[serde(flatten, skip_serializing)]
     #[schemars(skip)]
     unused: BTreeMap<String, IgnoredAny>,
@@ -82,22 +93,61 @@ pub enum Format {
     ApiJson,
 }
 
+/// A source's own options for scope.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Bounds {
+    include: Option<List>,
+    exclude: Option<List>,
+    depth: Option<u32>,
+}
+
+impl Bounds {
+    pub fn apply(self, mut options: CrawlOptions) -> CrawlOptions {
+        options.include = self.include.unwrap_or(options.include);
+        options.exclude = List::Many(
+            [options.exclude.items(), self.exclude.unwrap_or_default().items()].concat(),
+        );
+        options.depth = self.depth.or(options.depth);
+        options
+    }
+}
+
 /// An address in a manifest, which is shown again as it was typed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct ListedUrl {
-    typed: String,
+    /// Unless that is just `url`.
+    typed: Option<Box<str>>,
     pub url: Url,
+    /// With its token, which is sent and never stored.
+    pub signed: Option<Box<Url>>,
 }
 
 impl Manifest {
-    /// Reads YAML, and so JSON too.
+    /// A manifest that follows the pages beneath one address, or beside it if it names a file.
+    pub fn of_address(address: &str) -> Result<Self> {
+        let url = Address::parse(address)?.url;
+        let is_file = page_stem(url.path()) != url.path();
+        let folder =
+            url.join(if is_file { "./" } else { url.path() }).expect("a web address is a base");
+        let id = format!("{}{}", HostKey::of(&folder), folder.path().trim_end_matches('/'));
+        let id = truncate_chars(&id, MAX_ID_CHARS);
+        let prefixes = Vec::from_iter(is_file.then_some(&folder));
+        let source = json!({ "source_id": id, "seed_url": address, "allowed_prefixes": prefixes, "follow": true });
+        Self::of_json(json!({ "manifest_id": id, "revision": 1, "sources": [source] }))
+    }
+
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let text = encoding_rs::UTF_8.decode(bytes).0;
         // A snippet of the file could show a password.
         let options = serde_saphyr::options! { with_snippet: false };
-        let mut given: Value = serde_saphyr::from_str_with_options(&text, options)
-            .map_err(|cause| invalid(format!("it is not JSON or YAML: {cause}")))?;
+        // JSON is YAML too, but its own parser reads a long list many times as fast.
+        let given = serde_json::from_str(&text)
+            .or_else(|_| serde_saphyr::from_str_with_options(&text, options));
+        Self::of_json(given.map_err(|cause| invalid(format!("it is not JSON or YAML: {cause}")))?)
+    }
+
+    fn of_json(mut given: Value) -> Result<Self> {
         drop_nulls(&mut given);
         let mut faults = find_faults(&given);
         if let Some(more @ 1..) = faults.len().checked_sub(MAX_FAULTS_NAMED) {
@@ -110,6 +160,12 @@ impl Manifest {
         for source in manifest.sources.iter_mut().filter(|source| source.source_id.is_empty()) {
             source.source_id = source.seed_url.as_id();
         }
+        for (index, source) in manifest.sources.iter().enumerate().filter(|(_, it)| it.follows()) {
+            let checked = Plan::check(&source.bounds().apply(CrawlOptions::default()));
+            checked.map_err(|cause| {
+                invalid(format!("sources[{index}]: {}", cause.message.trim_end_matches('.')))
+            })?;
+        }
         Ok(manifest)
     }
 
@@ -121,6 +177,10 @@ impl Manifest {
                 _ => (format!("sources[{source}].allowed_prefixes[{}]", place - 1), url),
             })
         })
+    }
+
+    pub fn has_tokens(&self) -> bool {
+        self.sources.iter().flat_map(ManifestSource::entries).any(|it| it.signed.is_some())
     }
 
     pub fn only_origin(&self) -> Option<Origin> {
@@ -142,8 +202,16 @@ impl Manifest {
 
 impl ManifestSource {
     /// The seed, then the prefixes.
+    pub fn entries(&self) -> impl Iterator<Item = &ListedUrl> {
+        [&self.seed_url].into_iter().chain(&self.allowed_prefixes)
+    }
+
     pub fn listed(&self) -> impl Iterator<Item = &Url> {
-        [&self.seed_url].into_iter().chain(&self.allowed_prefixes).map(|listed| &listed.url)
+        self.entries().map(|listed| &listed.url)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds { include: self.include.clone(), exclude: self.exclude.clone(), depth: self.depth }
     }
 
     pub fn follows(&self) -> bool {
@@ -281,7 +349,10 @@ impl TryFrom<String> for ListedUrl {
             Ok(Address { login: Some(_), .. }) => {
                 Err("a manifest is stored, so it may hold no password; pass it with --header")
             }
-            Ok(Address { url, bare: false, .. }) => Ok(Self { typed, url }),
+            Ok(Address { url, signed, bare: false, .. }) => {
+                let typed = (signed.is_none() && typed != url.as_str()).then(|| typed.into());
+                Ok(Self { typed, url, signed: signed.map(Box::new) })
+            }
             _ => Err("expected a whole http or https address, like https://example.com/docs"),
         }
     }
@@ -289,7 +360,7 @@ impl TryFrom<String> for ListedUrl {
 
 impl From<ListedUrl> for String {
     fn from(listed: ListedUrl) -> Self {
-        listed.typed
+        listed.typed.map_or_else(|| listed.url.into(), String::from)
     }
 }
 

@@ -90,6 +90,12 @@ impl Tracker {
         if !self.executor.access.private {
             refuse_private(&manifest)?;
         }
+        if self.executor.relay.is_some() && manifest.has_tokens() {
+            return Err(invalid(
+                "queue",
+                "an address with a token never goes into a queue; give the token to cyte worker as a --header",
+            ));
+        }
         let begin = |history: &History| {
             let open = history.begin(&manifest.manifest_id, manifest.revision, &manifest)?;
             Ok(Accepted { manifest: manifest.into(), open })

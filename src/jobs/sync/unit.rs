@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{
-    manifest::{Format, ManifestSource},
+    manifest::{Bounds, Format, ListedUrl, ManifestSource},
     sources::Sources,
 };
 use crate::{
@@ -33,10 +33,12 @@ pub struct Unit {
 pub struct SourceCrawl {
     pub source: usize,
     pub format: Format,
+    /// With their tokens.
     pub starts: Vec<Url>,
     /// What links and redirects may lead beneath.
     pub roots: Vec<Url>,
     pub follow: bool,
+    pub bounds: Bounds,
     /// Its pages in the baseline.
     pub stored: Vec<usize>,
 }
@@ -72,7 +74,7 @@ fn crawls<'a>(
     stored_pages: impl Iterator<Item = (usize, &'a Url)>,
 ) -> Vec<(HostKey, SourceCrawl)> {
     let (mut crawls, mut places, mut seen) = (Vec::new(), HashMap::default(), HashSet::default());
-    for (order, url) in source.listed().enumerate() {
+    for (order, ListedUrl { url, signed, .. }) in source.entries().enumerate() {
         let place = *places.entry(HostKey::of(url)).or_insert(crawls.len());
         if place == crawls.len() {
             let (starts, roots, follow, stored) = Default::default();
@@ -82,13 +84,16 @@ fn crawls<'a>(
                 starts,
                 roots,
                 follow,
+                bounds: source.bounds(),
                 stored,
             };
             crawls.push((HostKey::of(url), crawl));
         }
         let crawl = &mut crawls[place].1;
         let is_prefix = order > 0 || source.allowed_prefixes.is_empty();
-        crawl.starts.extend(seen.insert(digest(canonical(url))).then(|| url.clone()));
+        crawl.starts.extend(
+            seen.insert(digest(canonical(url))).then(|| signed.as_deref().unwrap_or(url).clone()),
+        );
         crawl.follow |= is_prefix && source.follows();
         crawl.roots.extend((is_prefix || !source.follows()).then(|| url.clone()));
     }

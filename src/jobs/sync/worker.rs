@@ -17,7 +17,7 @@ use crate::{
         SitemapCache,
     },
     fetch::{Access, FetchOptions, Network, Reader},
-    url::Address,
+    url::{Address, Secrets},
 };
 
 pub struct Worker {
@@ -90,7 +90,9 @@ impl Worker {
                     .iter()
                     .filter(|it| matches!(it, Outcome::Skipped { reason: Reason::Limit, .. }))
                     .count();
-                batch.retain(|it| matches!(it, Outcome::Observed(_) | Outcome::Warning(_)));
+                batch.retain(|it| {
+                    matches!(it, Outcome::Observed(_) | Outcome::Warning(_) | Outcome::Note(_))
+                });
                 // Their reader is dropped only along with this work.
                 let _ = outcomes.send(batch).await;
             }
@@ -104,25 +106,29 @@ impl Worker {
     }
 
     fn plan(&self, source: SourceCrawl, gap: Duration) -> Result<Plan> {
-        let SourceCrawl { source, format, starts, roots, follow, stored } = source;
+        let SourceCrawl { source, format, starts, roots, follow, bounds, stored } = source;
         // A plan sends credentials to the origin of its first address only.
         let (Requester { options, network }, named) =
             match starts.iter().find(|url| self.trusted.includes(url)) {
                 Some(named) => (&self.signed_in, named),
                 None => (&self.anonymous, &starts[0]),
             };
+        let options = &bounds.apply(options.clone());
         network.set_min_gap(named, gap);
-        let plan =
-            Plan::new(Address { url: named.clone(), bare: false, login: None }, options, network)?;
+        let plan = Plan::new(
+            Address { secrets: Secrets::of(&starts), ..Address::of(named.clone()) },
+            options,
+            network,
+        )?;
         let convert = Arc::new(Converter::new(format, follow, options)?);
         Ok(Plan {
-            reader: Reader { convert, ..plan.reader },
             settings: Settings::new(
                 &options.read,
-                None,
+                &plan.reader.fetcher,
                 format,
                 (follow, plan.extent == Extent::Domain),
             ),
+            reader: Reader { convert, ..plan.reader },
             source,
             more_starts: starts,
             roots: Some(roots),

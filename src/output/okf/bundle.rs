@@ -1,16 +1,12 @@
 //! What a run starts from: the locked folder, and the last run's manifest.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use super::{
     layout::{LOG, MANIFEST},
-    links::restore_links,
     manifest::{BundleManifest, ConceptEntry, Distilled, parse_digest},
 };
 use crate::{
@@ -18,7 +14,12 @@ use crate::{
     corpus::{Decision, PageFailure, SiteStore},
     crawl::{Capture, Content},
     markdown::body_start,
-    output::{cache::CACHE, folder::Folder, text_file::read_text},
+    output::{
+        cache::CACHE,
+        folder::Folder,
+        links::{Aliases, restore_links},
+        text_file::read_text,
+    },
     url::{digest, same_site},
 };
 
@@ -49,8 +50,7 @@ pub struct CrawlFacts {
     pub(super) landing: Option<Url>,
     pub(super) confirmed: HashSet<u128>,
     pub(super) removed: HashSet<u128>,
-    /// Addresses that gave another's page, each with where it ended and its content's hash.
-    pub(super) aliases: BTreeMap<String, (Url, String)>,
+    pub(super) aliases: Aliases,
     pub(super) dead_links: HashSet<u128>,
     /// The model's work, by the page's address.
     pub distilled: HashMap<Url, Distilled>,
@@ -59,17 +59,11 @@ pub struct CrawlFacts {
 
 impl CrawlFacts {
     pub fn add(&mut self, decision: &Decision) {
+        self.aliases.add(decision);
         match decision {
             Decision::Started { url, .. } => self.landing = Some(url.clone()),
-            Decision::Accept { observation, .. } | Decision::Alias(observation) => {
-                let page = observation.page().expect("it gave a page");
-                let is_alias = matches!(decision, Decision::Alias(_));
-                self.confirmed.extend((!is_alias).then(|| digest(&page.url)));
-                let addresses = [&observation.address, &page.url];
-                for address in addresses.into_iter().filter(|it| is_alias || **it != page.url) {
-                    self.aliases
-                        .insert(address.to_string(), (page.url.clone(), page.content_hash.clone()));
-                }
+            Decision::Accept { observation, .. } => {
+                self.confirmed.extend(observation.page().map(|page| digest(&page.url)))
             }
             Decision::Remove { url, .. } => _ = self.removed.insert(digest(url)),
             Decision::Fail(PageFailure { address, error, .. }) if error.is_gone() => {

@@ -11,7 +11,6 @@ use super::{
     boilerplate::Boilerplate,
     bundle::Bundle,
     labels::{self, Labels},
-    links::ConceptLinks,
     manifest::{ConceptEntry, Stamp, format_digest, format_time},
     plan::Concept,
     summary::PageSummary,
@@ -22,6 +21,7 @@ use crate::{
     corpus::is_same_text,
     crawl::Content,
     llm, markdown,
+    output::links::LocalLinks,
 };
 
 pub const TYPE: &str = "Web Page";
@@ -30,7 +30,7 @@ const PRODUCER: &str = concat!("cyte/", env!("CARGO_PKG_VERSION"));
 /// What writing a concept takes from the whole site.
 pub struct ConceptWriter<'a> {
     pub bundle: &'a Bundle,
-    pub links: ConceptLinks<'a>,
+    pub links: LocalLinks<'a>,
     pub boilerplate: Vec<Boilerplate>,
     pub site_blurbs: HashSet<u64>,
     pub now: &'a str,

@@ -5,6 +5,7 @@ use url::Url;
 
 use crate::{
     output::records::{LLMS_FILES, fold},
+    text::is_listed,
     url::{route, same_site},
 };
 
@@ -25,6 +26,9 @@ pub struct Layout {
 impl Layout {
     /// Returns whether the path was free.
     pub fn take(&mut self, path: &str) -> bool {
+        if is_reserved(split(path).1.trim_end_matches(".md")) {
+            return false;
+        }
         for (end, _) in path.match_indices('/') {
             self.folders.entry(fold(&path[..end])).or_insert_with(|| path[..end].into());
         }
@@ -49,11 +53,17 @@ impl Layout {
                     &if is_file_name { route::with_hash(folder, folder) } else { folder.clone() };
                 path = self.folders.get(&fold(&path)).unwrap_or(&path).clone() + "/";
             }
-            let is_reserved = matches!(fold(&name).as_str(), "index" | "log");
-            path += &format!("{name}{}.md", if is_reserved { "-page" } else { "" });
+            path += &format!("{name}{}.md", if is_reserved(&name) { "-page" } else { "" });
             (is_free(&path) && self.take(&path)).then_some(path)
         })
     }
+}
+
+/// The bundle's own lists, and the files that coding agents load as their instructions.
+fn is_reserved(name: &str) -> bool {
+    const NAMES: &str = "index log agent agents agents.override claude claude.local gemini qwen crush \
+        warp codex opencode copilot-instructions skill";
+    is_listed(NAMES, &fold(name))
 }
 
 fn choices(url: &Url) -> impl Iterator<Item = Vec<String>> {
@@ -110,6 +120,8 @@ mod tests {
             ("/blog/index.v2", "blog/index.v2.md"),
             ("/a/index/", "a/index-page.md"),
             ("/a/LOG", "a/LOG-page.md"),
+            ("/a/Agents.md", "a/Agents-page.md"),
+            ("/CLAUDE.local", "CLAUDE.local-page.md"),
             ("/log/2020", "log/2020.md"),
             ("/blog.md/x", "blog.md-*/x.md"),
             ("/viz.html/x", "viz.html-*/x.md"),

@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::{layout::LOG, links::restore_links, manifest::ConceptEntry, plan::Concept};
+use super::{layout::LOG, manifest::ConceptEntry, plan::Concept};
 use crate::{
     markdown::{self, escape, link},
+    output::links::restore_links,
     url::route,
 };
 

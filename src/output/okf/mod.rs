@@ -7,7 +7,6 @@ mod concept;
 mod index;
 mod labels;
 mod layout;
-mod links;
 mod log;
 mod manifest;
 mod plan;
@@ -16,7 +15,7 @@ mod user_keys;
 mod viz;
 mod write;
 
-pub(super) use self::{bundle::bundled_urls, links::restore_links};
+pub(super) use self::bundle::bundled_urls;
 pub use self::{
     bundle::{Bundle, BundleOptions, CrawlFacts},
     manifest::Distilled,

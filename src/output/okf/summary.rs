@@ -1,13 +1,12 @@
 //! The little of a page that must be known before any concept can be written.
 
-use foldhash::HashMap;
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::boilerplate::{self, Edges};
 use crate::{
     crawl::{Capture, Content},
-    markdown::{self, Heading},
+    markdown::{self, Fragments, Heading},
 };
 
 /// How many headings are kept to describe and tag the page by.
@@ -25,21 +24,13 @@ pub struct PageSummary {
     pub topics: Vec<String>,
     /// Digests of its own description and keywords, which some sites repeat on every page.
     pub blurbs: [u64; 2],
-    slugs: Vec<Box<str>>,
-    /// From the digest of a fragment to the heading that it falls under.
-    fragments: HashMap<u64, u32>,
+    pub fragments: Fragments,
 }
 
 impl PageSummary {
     pub fn of(page: &Capture, content: &Content) -> Self {
         let markdown = &content.markdown;
         let headings = markdown::headings(markdown);
-        let by_slug = headings.iter().map(|heading| digest(&heading.slug)).zip(0..);
-        // Reversed, since the first of two equal ids is the one that a browser finds.
-        let by_id = content.anchors.iter().rev().filter_map(|anchor| {
-            let after = headings.partition_point(|heading| heading.offset <= anchor.offset);
-            Some((digest(&anchor.id), after.checked_sub(1)? as u32))
-        });
         let is_topic =
             |heading: &&Heading| matches!(heading.level, 2 | 3) && heading.text.len() < 100;
         let description = content.details.description.as_deref().unwrap_or_default();
@@ -56,15 +47,8 @@ impl PageSummary {
                 .map(|heading| heading.text.clone())
                 .collect(),
             blurbs: [digest(description), digest(&content.details.keywords.join(","))],
-            fragments: by_slug.chain(by_id).collect(),
-            slugs: headings.into_iter().map(|heading| heading.slug.into()).collect(),
+            fragments: Fragments::new(&headings, &content.anchors),
         }
-    }
-
-    /// The slug of the heading that an HTML id, or a slug, leads to.
-    pub fn slug_for(&self, fragment: &str) -> Option<&str> {
-        let slug = &*self.slugs[*self.fragments.get(&digest(fragment))? as usize];
-        Some(slug).filter(|slug| !slug.is_empty())
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,7 +14,6 @@ use super::{
     index::{self, OKF_VERSION},
     labels,
     layout::{LOG, MANIFEST, VIZ},
-    links::ConceptLinks,
     log::LogEntries,
     manifest::{self, BundleManifest, Stats, format_digest, format_time},
     plan::{BundlePlan, Concept},
@@ -26,7 +24,12 @@ use crate::{
     base::{Error, Result, map_parallel},
     corpus::Summary,
     crawl::Reason,
-    output::{llms, records::LLMS_FILES, saved::SavedPages},
+    output::{
+        links::{LinkedPage, LocalLinks},
+        llms,
+        records::LLMS_FILES,
+        saved::SavedPages,
+    },
     url::digest,
 };
 
@@ -105,9 +108,9 @@ impl Bundle {
             summary.notes.extend(folder.write_if_ours(path, text.as_bytes())?);
         }
         if self.options.llms_txt {
-            let urls = entries.iter().map(|entry| (entry.path.clone(), entry.url.clone()));
-            let files = urls.clone().map(|(path, url)| (path, Some(url.into()))).collect();
-            let pages = SavedPages::of(folder.root(), None, files).with_concepts(urls.collect());
+            let files =
+                entries.iter().map(|entry| (entry.path.clone(), Some(entry.url.to_string())));
+            let pages = SavedPages::of(folder.root(), None, files.collect());
             summary.notes.extend(llms::write(folder, "", &pages, &site)?);
         }
         summary.notes.extend(folder.note());
@@ -173,18 +176,19 @@ impl Bundle {
         concepts: &'a [Concept],
         facts: &CrawlFacts,
         is_healthy: bool,
-    ) -> ConceptLinks<'a> {
-        let mut links = ConceptLinks::new(concepts, self.options.strip_query);
-        let by_hash: HashMap<_, _> =
-            concepts.iter().map(|concept| &concept.page.hash).zip(0..).collect();
-        for (address, (url, hash)) in &facts.aliases {
-            links.add_alias(address, links.concept_at(url.as_str()).or(by_hash.get(hash).copied()));
-        }
+    ) -> LocalLinks<'a> {
+        let pages = concepts.iter().map(|Concept { page, path, .. }| LinkedPage {
+            url: &page.url,
+            hash: &page.hash,
+            path,
+            fragments: &page.fragments,
+        });
+        let mut links = LocalLinks::new(pages.collect(), &facts.aliases, self.options.strip_query);
         let earlier: &BTreeMap<String, Url> =
             self.earlier.as_ref().map_or(const { &BTreeMap::new() }, |it| &it.aliases);
         for (address, url) in earlier {
             if !(is_healthy && facts.dead_links.contains(&digest(address))) {
-                links.add_alias(address, links.concept_at(url.as_str()));
+                links.add_alias(address, links.page_at(url.as_str()));
             }
         }
         links

@@ -1,6 +1,7 @@
 //! The files of a crawl: `<host>/<route>/index.md` for each page, and `<host>/_errors.json`.
 
 mod gitignore;
+mod local_links;
 mod media;
 
 use std::{
@@ -13,7 +14,7 @@ use std::{
 use foldhash::HashSet;
 use url::Url;
 
-use self::media::Media;
+use self::{local_links::Relinking, media::Media};
 use super::{
     folder::{Folder, NewFile},
     llms, okf,
@@ -38,11 +39,14 @@ pub struct TreeOptions {
     pub clean: bool,
     pub download_media: bool,
     pub llms_txt: bool,
+    pub local_links: bool,
+    pub strip_query: bool,
 }
 
 pub struct Tree {
     folder: Arc<Folder>,
     media: Option<Media>,
+    relinking: Option<Mutex<Relinking>>,
     options: TreeOptions,
     start: Url,
     /// Where the start page answered, or else where it did last time.
@@ -72,9 +76,20 @@ impl Tree {
             .find(|it| is_start(it.via.as_deref().unwrap_or(it.capture.url.as_str())));
         let earlier_landing = earlier.map(|page| page.capture.url.clone());
         let media = options.download_media.then(|| Media::new(plan, folder.clone()));
+        let relinking = options.local_links.then(Mutex::default);
         let (landing, shrunk, in_the_way) = Default::default();
         Ok((
-            Self { folder, media, options, start, landing, earlier_landing, shrunk, in_the_way },
+            Self {
+                folder,
+                media,
+                relinking,
+                options,
+                start,
+                landing,
+                earlier_landing,
+                shrunk,
+                in_the_way,
+            },
             site,
         ))
     }
@@ -132,6 +147,7 @@ impl Tree {
     fn write(&self, decisions: Vec<Decision>) -> Result<Vec<(Decision, Option<String>)>> {
         let mut placed = Vec::with_capacity(decisions.len());
         for mut decision in decisions {
+            self.relinking.iter().for_each(|it| it.lock().unwrap().add(&decision));
             let path = match &mut decision {
                 Decision::Accept { observation, .. } => Some(self.place(observation)?),
                 Decision::Remove { url, .. } => self.remove(url).map(|()| None)?,
@@ -145,6 +161,9 @@ impl Tree {
                 (observation.page()?.url.as_str(), content_of(observation).markdown.as_bytes());
             Some(NewFile { path: path.as_ref()?, url: Some(url), bytes })
         });
+        // A file that is there waits for its links, so that an unchanged one is not written twice.
+        let files =
+            files.filter(|file| self.relinking.is_none() || !self.folder.path(file.path).exists());
         self.folder.write_all(&files.collect::<Vec<_>>())?;
         let in_full = |path: String| self.folder.path(&path).to_string_lossy().into_owned();
         Ok(placed.into_iter().map(|(decision, path)| (decision, path.map(in_full))).collect())
@@ -247,6 +266,13 @@ impl Tree {
         }
         if is_whole {
             self.remove_empty_hosts(&host)?;
+            if let Some(relinking) = &self.relinking {
+                relinking.lock().unwrap().write(
+                    folder,
+                    self.media.as_ref(),
+                    self.options.strip_query,
+                )?;
+            }
             let within = format!("{host}/");
             if self.options.llms_txt
                 || folder.records.get(&format!("{within}{}", LLMS_FILES[0])).is_some()

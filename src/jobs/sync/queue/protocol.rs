@@ -84,7 +84,7 @@ pub fn pack(mut payload: Payload, journal: &StoreJournal) -> Result<String> {
     for crawl in &mut payload.unit.crawls {
         for index in &mut crawl.stored {
             let page = &journal.baseline.pages[std::mem::replace(index, payload.pages.len())];
-            if page.capture.link_count > 0 {
+            if crawl.follow {
                 payload
                     .journal
                     .stored

@@ -1,4 +1,4 @@
-//! Turning links to bundled pages into links to their concepts.
+//! Turning links to saved pages into links to their files, and back.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -9,53 +9,84 @@ use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{index, plan::Concept};
 use crate::{
-    markdown::{self, LinkTarget, TargetKind},
+    corpus::Decision,
+    markdown::{self, Fragments, LinkTarget, TargetKind},
     url::{UrlKey, is_route, is_web, route},
 };
 
-pub struct ConceptLinks<'a> {
-    concepts: &'a [Concept<'a>],
+/// A page that has a file.
+#[derive(Clone, Copy)]
+pub struct LinkedPage<'a> {
+    pub url: &'a Url,
+    pub hash: &'a str,
+    pub path: &'a str,
+    pub fragments: &'a Fragments,
+}
+
+/// The addresses that gave another's page, each with where it ended and its content's hash.
+#[derive(Default)]
+pub struct Aliases(BTreeMap<String, (Url, String)>);
+
+impl Aliases {
+    pub fn add(&mut self, decision: &Decision) {
+        let (Decision::Accept { observation, .. } | Decision::Alias(observation)) = decision else {
+            return;
+        };
+        let page = observation.page().expect("it gave a page");
+        let is_alias =
+            |address: &&Url| matches!(decision, Decision::Alias(_)) || **address != page.url;
+        for address in [&observation.address, &page.url].into_iter().filter(is_alias) {
+            self.0.insert(address.to_string(), (page.url.clone(), page.content_hash.clone()));
+        }
+    }
+}
+
+pub struct LocalLinks<'a> {
+    pages: Vec<LinkedPage<'a>>,
     /// Most links spell an address exactly as the crawl did, and need no parsing.
-    exact: HashMap<String, LinkedConcept>,
-    by_key: HashMap<UrlKey, LinkedConcept>,
+    exact: HashMap<String, Destination>,
+    by_key: HashMap<UrlKey, Destination>,
     strip_query: bool,
     used_aliases: Mutex<BTreeMap<String, Url>>,
 }
 
-/// A concept's index, and the alias that leads to it, if it takes one.
-type LinkedConcept = (usize, Option<String>);
+/// A page's index, and the alias that leads to it, if it takes one.
+type Destination = (usize, Option<String>);
 
-impl<'a> ConceptLinks<'a> {
-    pub fn new(concepts: &'a [Concept<'a>], strip_query: bool) -> Self {
+impl<'a> LocalLinks<'a> {
+    pub fn new(pages: Vec<LinkedPage<'a>>, aliases: &Aliases, strip_query: bool) -> Self {
+        let by_hash: HashMap<_, _> = pages.iter().map(|page| page.hash).zip(0..).collect();
         let (exact, by_key, used_aliases) = Default::default();
-        let mut links = Self { concepts, exact, by_key, strip_query, used_aliases };
-        for (index, Concept { page, .. }) in concepts.iter().enumerate() {
-            links.insert(&page.url, (index, None));
+        let mut links = Self { pages, exact, by_key, strip_query, used_aliases };
+        for index in 0..links.pages.len() {
+            links.insert(links.pages[index].url, (index, None));
+        }
+        for (address, (url, hash)) in &aliases.0 {
+            links.add_alias(address, links.page_at(url.as_str()).or(by_hash.get(&**hash).copied()));
         }
         links
     }
 
-    /// Gives a concept another address, unless that one is taken.
-    pub fn add_alias(&mut self, address: &str, concept: Option<usize>) {
-        if let (Some(index), Ok(url)) = (concept, Url::parse(address))
-            && self.concept_at(address) != concept
+    /// Gives a page another address, unless that one is taken.
+    pub fn add_alias(&mut self, address: &str, page: Option<usize>) {
+        if let (Some(index), Ok(url)) = (page, Url::parse(address))
+            && self.page_at(address) != page
         {
             self.insert(&url, (index, Some(address.into())));
         }
     }
 
-    fn insert(&mut self, url: &Url, concept: LinkedConcept) {
-        self.exact.entry(url.to_string()).or_insert(concept.clone());
-        self.by_key.entry(UrlKey::of(url)).or_insert(concept);
+    fn insert(&mut self, url: &Url, page: Destination) {
+        self.exact.entry(url.to_string()).or_insert(page.clone());
+        self.by_key.entry(UrlKey::of(url)).or_insert(page);
     }
 
-    pub fn concept_at(&self, address: &str) -> Option<usize> {
+    pub fn page_at(&self, address: &str) -> Option<usize> {
         self.find(address).map(|(index, _)| *index)
     }
 
-    fn find(&self, address: &str) -> Option<&LinkedConcept> {
+    fn find(&self, address: &str) -> Option<&Destination> {
         self.exact.get(address).or_else(|| {
             let mut url = Url::parse(address).ok().filter(is_web)?;
             if self.strip_query {
@@ -70,14 +101,14 @@ impl<'a> ConceptLinks<'a> {
         self.used_aliases.lock().unwrap().clone()
     }
 
-    /// The body of the concept `from`, and the other concepts that it links to.
+    /// The text of the page `from`, and the other pages that it links to.
     pub fn rewrite(&self, markdown: &str, from: usize) -> (String, Vec<u32>) {
         let mut linked = BTreeSet::new();
         let body = markdown::relink(markdown, |LinkTarget { kind, destination, .. }| {
             // Plain text keeps its relative addresses, which would be dead here.
             let is_relative =
                 !destination.starts_with("http://") && !destination.starts_with("https://");
-            let resolved = is_relative.then(|| self.concepts[from].page.url.join(destination).ok());
+            let resolved = is_relative.then(|| self.pages[from].url.join(destination).ok());
             let resolved = resolved.flatten().filter(is_web).map(String::from);
             let (address, fragment) = split_fragment(resolved.as_ref().unwrap_or(destination));
             let Some(&(to, ref alias)) = self.find(address).filter(|_| *kind == TargetKind::Link)
@@ -85,26 +116,19 @@ impl<'a> ConceptLinks<'a> {
                 return resolved;
             };
             linked.extend((to != from).then_some(to as u32));
-            let Concept { page, path, .. } = &self.concepts[to];
+            let LinkedPage { url, path, fragments, .. } = self.pages[to];
             if let Some(alias) = alias {
-                self.used_aliases.lock().unwrap().insert(alias.clone(), page.url.clone());
+                self.used_aliases.lock().unwrap().insert(alias.clone(), url.clone());
             }
-            let href = route::href(&relative_path(&self.concepts[from].path, path));
-            let slug = page.slug_for(&percent_decode_str(fragment).decode_utf8_lossy());
-            Some(match slug.or_else(|| page.slug_for(fragment)) {
+            let href = route::relative(self.pages[from].path, path);
+            let slug = fragments.slug_for(&percent_decode_str(fragment).decode_utf8_lossy());
+            Some(match slug.or_else(|| fragments.slug_for(fragment)) {
                 Some(slug) => format!("{href}#{slug}"),
                 None => href,
             })
         });
         (body, linked.into_iter().collect())
     }
-}
-
-/// The way from one file of the bundle to another.
-fn relative_path(from: &str, to: &str) -> String {
-    let folders = index::folders_of(from).zip(index::folders_of(to)).skip(1);
-    let shared = folders.take_while(|(a, b)| a == b).last().map_or(0, |(it, _)| it.len() + 1);
-    "../".repeat(from[shared..].matches('/').count()) + &to[shared..]
 }
 
 /// A hash route is part of the address, and marks a place in its page with `?id=` or a second `#`.
@@ -119,9 +143,9 @@ fn split_fragment(destination: &str) -> (&str, &str) {
     }
 }
 
-/// Points the links of the file at `path` back at the pages of these concepts.
+/// Points the links of the file at `path` back at the pages that these files hold.
 pub fn restore_links(markdown: &str, path: &str, urls: &HashMap<String, Url>) -> String {
-    let Ok(file) = Url::parse(&format!("bundle:/{}", route::href(path))) else {
+    let Ok(file) = Url::parse(&format!("saved:/{}", route::href(path))) else {
         return markdown.into();
     };
     markdown::relink(markdown, |LinkTarget { destination, .. }| {

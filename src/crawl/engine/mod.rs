@@ -1,6 +1,10 @@
 //! The loop: start visits, report them in order, queue what they lead to.
 
+mod report;
+mod start;
+
 use std::{
+    collections::BTreeSet,
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -10,11 +14,11 @@ use tokio::{
     task::JoinSet,
     time::{Instant, sleep_until, timeout_at},
 };
-use url::Url;
 
+use self::report::Deferred;
 use super::{
     coverage::Coverage,
-    discovery::{self, Listing},
+    discovery::Listing,
     duplicates::DupeFilter,
     frontier::Frontier,
     observation::{Answer, Observation, Reason, RequestCause},
@@ -22,13 +26,10 @@ use super::{
     plan::Plan,
     reorder::{ReorderBuffer, Seq},
     request::{CrawlRequest, Outlinks, Referrer},
-    scope::Scope,
+    selection::Selector,
     visit::{Visit, Visitor},
 };
-use crate::{
-    base::Result,
-    url::{UrlKey, digest},
-};
+use crate::base::Result;
 
 /// The least time between a stored page's 404 and the request that confirms it.
 const CONFIRMATION_DELAY: Duration = Duration::from_secs(1);
@@ -40,7 +41,13 @@ type Visited = Box<(CrawlRequest, Option<Visit>)>;
 
 enum Finished {
     Visit(Seq, Visited),
-    Discovery(Seq, Listing, Referrer),
+    /// With the places in line for its changed pages, and for all.
+    Discovery {
+        changed: Option<Seq>,
+        all: Seq,
+        listing: Listing,
+        referrer: Referrer,
+    },
 }
 
 struct Engine {
@@ -49,95 +56,45 @@ struct Engine {
     reorder: ReorderBuffer<Visited>,
     tasks: JoinSet<Result<Finished>>,
     duplicates: DupeFilter,
+    selector: Selector,
+    deferred: Vec<Deferred>,
     coverage: Coverage,
+    /// Why addresses have been skipped.
+    reasons: BTreeSet<Reason>,
     /// The pages that count toward the limit so far.
     pages: usize,
     /// Stored pages that have answered 404 or 410 once, and when the last of them did.
     missing: (Vec<CrawlRequest>, Instant),
 }
 
-pub async fn run(plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> {
+pub async fn run(mut plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> {
+    let (roots, more_starts) = (plan.roots.take(), std::mem::take(&mut plan.more_starts));
     let mut engine = Engine {
         visitor: Arc::new(Visitor { plan, scope: OnceLock::new(), outcomes }),
         frontier: Frontier::default(),
         reorder: ReorderBuffer::new(),
         tasks: JoinSet::new(),
         duplicates: DupeFilter::default(),
+        selector: Selector::default(),
+        deferred: Vec::new(),
         coverage: Coverage::default(),
+        reasons: BTreeSet::new(),
         pages: 0,
         missing: (Vec::new(), Instant::now()),
     };
-    if engine.begin().await? {
+    if engine.begin(roots, more_starts).await? {
         engine.drain_and_confirm().await?;
         engine.revisit().await?;
+    }
+    for reason in engine.reasons.clone() {
+        let noindex = "Left out pages that are marked noindex. --no-respect-noindex takes them.";
+        let note = (reason == Reason::Noindex).then(|| noindex.into());
+        engine.emit_all(note.or(engine.frontier.editions.note(reason)).map(Outcome::Note)).await;
     }
     Ok(())
 }
 
 impl Engine {
-    /// Visits the start, which settles the scope. Returns whether there is more to do.
-    async fn begin(&mut self) -> Result<bool> {
-        let visitor = self.visitor.clone();
-        let plan = &visitor.plan;
-        if let Some(roots) = &plan.roots {
-            let named = plan.reader.fetcher.named();
-            let starts = plan.more_starts.iter().chain([&named]);
-            visitor.scope.get_or_init(|| Scope::beneath(roots, starts, plan.extent, &plan.globs));
-        }
-        let (request, visit) = self.visit_start().await?;
-        let (named, (start, links)) = (request.url.clone(), &visit);
-        // A stored start that is diverted, as to a login, must not take the scope along.
-        let stays = !plan.is_fresh && self.is_stored_and_diverted(start);
-        let landing = start.page().map(|page| if stays { &named } else { &page.url }.clone());
-        let feeds = start.page().map(|page| page.feeds.to_vec()).unwrap_or_default();
-        if landing.is_some() || plan.own_pages().next().is_some() {
-            let links = links.iter().map(String::as_str).chain(plan.own_pages().map(Url::as_str));
-            let centre = landing.as_ref().unwrap_or(&named);
-            visitor.scope.get_or_init(|| Scope::around(centre, links, plan.extent, &plan.globs));
-        }
-        if let Some((url, scope)) = landing.clone().zip(visitor.scope.get()) {
-            self.coverage.has_start_moved =
-                plan.roots.is_none() && UrlKey::of(&url) != UrlKey::of(&named);
-            self.frontier.mark_seen(url.as_str());
-            self.emit(Outcome::Started { url: url.clone(), scope: scope.describe() }).await;
-            self.emit_all(discovery::delay_note(&visitor, &url).await).await;
-        }
-        self.frontier.mark_seen(named.as_str());
-        plan.more_starts.iter().for_each(|url| self.frontier.start_at(url.clone()));
-        let seq = self.reorder.reserve();
-        let outlinks = self.report(request, Some(visit)).await;
-        self.reorder.set_outlinks(seq, outlinks);
-        if plan.sitemaps && plan.depth != Some(0) && (landing.is_some() || plan.roots.is_some()) {
-            // Where the start redirects, the sitemaps are only as good as the page that it leads to.
-            let page = landing.as_ref().filter(|_| self.coverage.has_start_moved).map(digest);
-            let referrer =
-                Referrer { cause: RequestCause::Linked, depth: 1, page, ..Referrer::default() };
-            let (seq, visitor) = (self.reorder.reserve(), visitor.clone());
-            self.tasks.spawn(async move {
-                let listing = discovery::list(&visitor, &landing.unwrap_or(named), feeds).await?;
-                Ok(Finished::Discovery(seq, listing, referrer))
-            });
-        }
-        Ok(visitor.scope.get().is_some())
-    }
-
-    async fn visit_start(&self) -> Result<(CrawlRequest, Visit)> {
-        let fetcher = &self.visitor.plan.reader.fetcher;
-        let mut request = CrawlRequest { url: fetcher.named(), referrer: Referrer::default() };
-        loop {
-            let visit = self.visitor.visit(&request).await?;
-            if fetcher.named() != request.url {
-                // A bare domain has fallen back to http.
-                request.url = fetcher.named();
-            } else if self.needs_confirming(&request, &visit.0) {
-                request.referrer.is_second_try = true;
-                self.pause_after(Instant::now()).await;
-            } else {
-                return Ok((request, visit));
-            }
-        }
-    }
-
     /// A deploy can take a page away for a moment, so a stored page's 404 is asked for twice.
     async fn drain_and_confirm(&mut self) -> Result<()> {
         self.drain().await?;
@@ -166,7 +123,7 @@ impl Engine {
     /// Asks for the stored pages that the crawl did not come across.
     async fn revisit(&mut self) -> Result<()> {
         let visitor = self.visitor.clone();
-        let (plan, scope) = (&visitor.plan, visitor.scope.get().expect("the start settled it"));
+        let (plan, scope) = (&visitor.plan, visitor.scope());
         let unmet: Vec<_> = self.coverage.unmet(plan).collect();
         if plan.is_fresh && self.coverage.is_complete() {
             for page in unmet.into_iter().filter(|page| page.source.is_some()) {
@@ -183,6 +140,7 @@ impl Engine {
         let due = unmet.into_iter().filter(|page| self.coverage.should_revisit(page, plan, scope));
         let mut requests = due.collect::<Vec<_>>().into_iter().map(|page| CrawlRequest {
             url: page.capture.url.clone(),
+            signed: None,
             referrer: Referrer {
                 cause: RequestCause::Revisit,
                 depth: page.depth,
@@ -203,7 +161,7 @@ impl Engine {
     /// Works until the frontier is empty or the page limit is met.
     async fn drain(&mut self) -> Result<()> {
         let visitor = self.visitor.clone();
-        let (plan, scope) = (&visitor.plan, visitor.scope.get().expect("the start settled it"));
+        let (plan, scope) = (&visitor.plan, visitor.scope());
         loop {
             while let Some((seq, visited)) = self.reorder.pop() {
                 let mut outlinks = self.report(visited.0, visited.1).await;
@@ -220,15 +178,12 @@ impl Engine {
             }
             if !self.tasks.is_empty() {
                 self.await_task().await?;
-            } else if let Some(skipped) = self.frontier.add_postponed(&self.duplicates, plan, scope)
-            {
-                self.emit_all(skipped).await;
-            } else {
+            } else if !self.resume_postponed().await? {
                 break;
             }
         }
         self.tasks.shutdown().await;
-        while let Some(CrawlRequest { url, .. }) = self.frontier.pop() {
+        while let Some(CrawlRequest { url, .. }) = self.frontier.pop(&self.visitor.plan) {
             self.coverage.is_at_page_limit = true;
             self.emit(Outcome::Skipped { url: url.into(), reason: Reason::Limit }).await;
         }
@@ -245,7 +200,7 @@ impl Engine {
         let concurrency = self.visitor.plan.concurrency;
         while self.reorder.running() < concurrency && !self.reorder.is_full() && !self.is_at_limit()
         {
-            let Some(request) = self.frontier.pop() else { break };
+            let Some(request) = self.frontier.pop(&self.visitor.plan) else { break };
             if self.visitor.plan.dry_run {
                 self.list(request).await;
                 continue;
@@ -270,49 +225,18 @@ impl Engine {
                 let bytes = content.map_or(0, |content| content.markdown.len());
                 self.reorder.finish(seq, visited, bytes);
             }
-            Some(Finished::Discovery(seq, Listing { links, warnings, notes }, referrer)) => {
+            Some(Finished::Discovery { changed, all, listing, referrer }) => {
+                let Listing { links, changed: first, warnings, notes } = listing;
                 self.emit_all(notes.into_iter().map(Outcome::Note)).await;
                 self.emit_all(warnings.into_iter().map(Outcome::Warning)).await;
-                self.reorder.set_outlinks(seq, Outlinks { links, referrer, are_doubtful: false });
+                for (seq, links) in changed.zip(Some(first)).into_iter().chain([(all, links)]) {
+                    self.reorder
+                        .set_outlinks(seq, Outlinks { links, referrer, ..Outlinks::default() });
+                }
             }
             None => {}
         }
         Ok(())
-    }
-
-    /// Tells the reader how a visit went, and returns the links to follow from it.
-    async fn report(&mut self, mut request: CrawlRequest, visit: Option<Visit>) -> Outlinks {
-        let mut outlinks = Outlinks::default();
-        let Some((observation, links)) = visit else {
-            self.emit(Outcome::Skipped { url: request.url.into(), reason: Reason::Duplicate })
-                .await;
-            return outlinks;
-        };
-        if self.needs_confirming(&request, &observation) {
-            request.referrer.is_second_try = true;
-            self.missing.0.push(request);
-            self.missing.1 = Instant::now();
-            self.pages += 1;
-            return outlinks;
-        }
-        match &observation.answer {
-            // A diversion says nothing for its target, which is asked for if a page links to it.
-            Answer::Page(page)
-                if self.is_stored_and_diverted(&observation)
-                    || self.duplicates.add_address(&page.url) =>
-            {
-                let is_copy;
-                (is_copy, outlinks) = self.duplicates.add(page, links, request.referrer);
-                self.pages += usize::from(!is_copy);
-            }
-            Answer::Gone(_) | Answer::Failed(_) => self.pages += 1,
-            _ => {}
-        }
-        if request.referrer.cause == RequestCause::Revisit {
-            outlinks.links.clear();
-        }
-        self.emit(Outcome::Observed(observation.into())).await;
-        outlinks
     }
 
     fn is_stored_and_diverted(&self, observation: &Observation) -> bool {
@@ -320,9 +244,10 @@ impl Engine {
     }
 
     /// What a dry run does in place of a visit.
-    async fn list(&mut self, CrawlRequest { url, referrer }: CrawlRequest) {
+    async fn list(&mut self, CrawlRequest { url, referrer, .. }: CrawlRequest) {
         if self.visitor.robots_allow(&url).await == Ok(true) {
             self.pages += 1;
+            self.frontier.editions.add_page(&url, None);
             self.emit(Outcome::Found { url, depth: referrer.depth }).await;
         } else {
             self.emit(Outcome::Skipped { url: url.into(), reason: Reason::Robots }).await;
@@ -331,6 +256,7 @@ impl Engine {
 
     async fn emit(&mut self, outcome: Outcome) {
         self.coverage.add(&outcome, &self.visitor.plan);
+        self.reasons.extend(outcome.skip_reason());
         // Only a dropped `Crawl` refuses it, and that ends the crawl too.
         let _ = self.visitor.outcomes.send(outcome).await;
     }

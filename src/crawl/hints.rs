@@ -1,0 +1,69 @@
+//! What decides whether a page is one that the user means, besides its address. It is stored with
+//! the page's links, so that a page that needs no download is judged the same.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{calendar, editions::title_digest, logout};
+use crate::{
+    base::to_json,
+    convert::{Declarations, Page},
+};
+
+/// A search page has no more than a title, a form and a hint.
+const MAX_STUB_BYTES: usize = 400;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct PageHints {
+    pub declared: Declarations,
+    /// In lower case.
+    pub lang: Option<String>,
+    /// A digest that is the same in every version of a manual.
+    pub title: u32,
+    pub is_stub: bool,
+    /// See `calendar::fingerprint`.
+    pub calendar: Option<u64>,
+    /// The links whose text says that they end the session, if there is one.
+    pub logouts: Vec<String>,
+}
+
+/// A page's links and hints.
+#[derive(Default)]
+pub struct PageLinks {
+    pub urls: Vec<String>,
+    pub hints: PageHints,
+}
+
+impl PageLinks {
+    /// Takes the links out of `page`.
+    pub fn take(
+        url: &Url,
+        page: &mut Page,
+        frames: Vec<Url>,
+        declared: Declarations,
+        is_signed_in: bool,
+    ) -> Self {
+        let logouts =
+            page.links.iter().filter(|link| is_signed_in && logout::is_label(&link.title));
+        let hints = PageHints {
+            declared,
+            lang: page.lang.as_deref().map(str::to_ascii_lowercase),
+            title: title_digest(&page.title),
+            is_stub: page.markdown.len() <= MAX_STUB_BYTES,
+            calendar: calendar::fingerprint(url, &page.markdown),
+            logouts: logouts.map(|link| link.url.clone()).collect(),
+        };
+        let links = page.links.drain(..).map(|link| link.url);
+        Self { urls: links.chain(frames.into_iter().map(String::from)).collect(), hints }
+    }
+
+    /// A link a line, and then the hints as JSON.
+    pub fn to_text(&self) -> String {
+        self.urls.iter().flat_map(|url| [url, "\n"]).collect::<String>() + &to_json(&self.hints)
+    }
+
+    pub fn from_lines(mut urls: Vec<String>) -> Self {
+        let hints = urls.pop().and_then(|json| serde_json::from_str(&json).ok());
+        Self { urls, hints: hints.unwrap_or_default() }
+    }
+}
