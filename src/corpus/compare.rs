@@ -15,6 +15,10 @@ use crate::{
 const MAX_NOTICE_LETTERS: usize = 600;
 /// A page that keeps its title is far shorter only if it has lost a few sentences.
 const MIN_LOST_LETTERS: usize = 100;
+/// A cut makes new neighbours of a few words.
+const MAX_PAIRS_OF_A_CUT: usize = 3;
+/// A notice may add or drop a link or two, as to a status page.
+const MIN_LINKS: u32 = 3;
 
 /// Whether two texts differ at most in the volatile parts of their addresses.
 pub fn is_same_text(before: &str, after: &str) -> bool {
@@ -61,6 +65,10 @@ impl Shingles {
         Sketch::of_sorted(&self.pairs)
     }
 
+    fn digest(&self) -> u64 {
+        self.pairs.iter().fold(0, |seed, pair| xxh3_64_with_seed(&pair.to_le_bytes(), seed))
+    }
+
     pub fn is_short(&self) -> bool {
         self.letters <= MAX_NOTICE_LETTERS
     }
@@ -77,15 +85,22 @@ fn mask(text: &str) -> String {
     masked
 }
 
-/// Why a new text cannot simply replace the stored one: it shares little with it, or has another
-/// title, as a notice within the site's own frame would.
+/// Why a new text cannot simply replace the stored one: it shares little with it, or has lost a
+/// part, as when a notice stands within the site's own frame.
 #[derive(Clone, Copy)]
 pub struct Doubt {
     pub shares_little: bool,
     /// How it also looks like a notice, if it shares little.
     pub sign: Option<&'static str>,
-    /// The same for all pages with this title and this masked text.
-    pub digest: u64,
+    pub text: Change,
+    pub title: Change,
+}
+
+/// Digests of a masked text, before and after.
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub old: u64,
+    pub new: u64,
 }
 
 /// The two parts of a page.
@@ -99,20 +114,27 @@ pub fn doubt(before: WholePage, after: WholePage, new: &Shingles) -> Option<Doub
     let old = Shingles::of(&before.content.markdown);
     let shared = new.pairs.iter().filter(|pair| old.pairs.binary_search(pair).is_ok()).count();
     let (had, has) = (before.capture.signs, after.capture.signs);
-    let title = &after.content.details.title;
-    let is_retitled = *title != before.content.details.title;
+    let title_of = |page: &WholePage| xxh3_64(mask(&page.content.details.title).as_bytes());
+    let title = Change { old: title_of(&before), new: title_of(&after) };
+    let is_retitled = after.content.details.title != before.content.details.title;
     // What a failed request leaves out may be a small part of the page.
     let lacks_data = has.failed_requests > had.failed_requests && shared * 10 < old.pairs.len() * 9;
     let shares_little = shared * 2 < old.pairs.len() || lacks_data;
-    // A page that was only cut down has kept its own words.
-    let is_cut = shared * 2 > new.pairs.len();
+    // A page that was only cut down has no new words, and one that became a hub has new links.
+    let is_cut = new.pairs.len() - shared <= MAX_PAIRS_OF_A_CUT.max(new.pairs.len() / 10);
+    let (old_links, new_links) = (before.capture.link_count, after.capture.link_count);
     let is_far_shorter = new.letters * if new.is_short() { 2 } else { 10 } < old.letters
-        && (is_retitled || old.letters - new.letters >= MIN_LOST_LETTERS);
-    let shortness = (is_far_shorter && !is_cut).then_some("is far shorter");
-    let sign = new_sign(had, has).or(shortness).filter(|_| shares_little);
-    let seed = new.pairs.iter().fold(0, |seed, pair| xxh3_64_with_seed(&pair.to_le_bytes(), seed));
-    let digest = xxh3_64_with_seed(title.as_bytes(), seed);
-    (shares_little || is_retitled).then_some(Doubt { shares_little, sign, digest })
+        && (is_retitled || old.letters - new.letters >= MIN_LOST_LETTERS)
+        && !is_cut
+        && new_links < old_links + MIN_LINKS;
+    let is_bare = is_retitled && new.is_short() && new_links * 2 + MIN_LINKS <= old_links;
+    let shape =
+        is_far_shorter.then_some("is far shorter").or(is_bare.then_some("has lost its links"));
+    let sign = new_sign(had, has).or(shape).filter(|_| shares_little);
+    let has_lost_part =
+        shared * 5 <= old.pairs.len() * 4 || is_retitled && new.letters < old.letters;
+    let text = Change { old: old.digest(), new: new.digest() };
+    (shares_little || has_lost_part).then_some(Doubt { shares_little, sign, text, title })
 }
 
 /// Only a new sign counts, since some sites have a login box or a broken tracker on every page.

@@ -251,8 +251,7 @@ impl PageStore {
         read_text(&lock(&self.reader), hash)
     }
 
-    /// Makes a staged page the stored one. Where the staged row has no texts, as after a 304, or
-    /// with `keeps_text`, the stored ones stay.
+    /// Makes a staged page the stored one. With `keeps_text`, the stored Markdown stays.
     pub(super) fn accept(&self, observation: &Observation, source: Arc<str>, keeps_text: bool) {
         const ACCEPT: &str = "
             INSERT INTO pages SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, details, markdown, anchors, links
@@ -261,37 +260,39 @@ impl PageStore {
               via = iif(?11, via, ?3), source = ?4, depth = ?5, settings = ?6, capture = ?7,
               details = excluded.details, links = excluded.links,
               markdown = iif(?10, markdown, excluded.markdown), anchors = iif(?10, anchors, excluded.anchors)";
-        const CONFIRM: &str = "
-            UPDATE pages SET via = iif(?6, via, ?3), source = ?4, depth = ?5
-            WHERE (collection, url) = (?1, ?2) AND (via, source, depth) IS NOT (?3, ?4, ?5)";
         let page = observation.page().expect("only a page is accepted");
-        let (collection, url, depth) =
-            (self.collection.clone(), page.url.to_string(), observation.depth);
-        let via = (observation.address != page.url).then(|| observation.address.to_string());
-        let keeps_via = observation.cause == RequestCause::Revisit;
+        let (url, via, keeps_via) = route_of(observation);
         let (settings, capture) = (to_json(&observation.settings), to_json(page));
-        let (run, key) = (self.run.clone(), staged_key(observation));
-        self.write(512, move |database| {
-            let row = (
-                &collection,
-                &url,
-                &via,
-                &source,
-                depth,
+        let (collection, run, key) =
+            (self.collection.clone(), self.run.clone(), staged_key(observation));
+        self.execute(
+            ACCEPT,
+            (
+                collection,
+                url,
+                via,
+                source,
+                observation.depth,
                 settings,
                 capture,
                 run,
                 key,
                 keeps_text,
                 keeps_via,
-            );
-            if database.prepare_cached(ACCEPT)?.execute(row)? == 0 {
-                database
-                    .prepare_cached(CONFIRM)?
-                    .execute((collection, url, via, source, depth, keeps_via))?;
-            }
-            Ok(())
-        });
+            ),
+        );
+    }
+
+    /// Notes how a stored page was reached that needed no download.
+    pub(super) fn confirm(&self, observation: &Observation, source: Arc<str>) {
+        const CONFIRM: &str = "
+            UPDATE pages SET via = iif(?6, via, ?3), source = ?4, depth = ?5
+            WHERE (collection, url) = (?1, ?2) AND (via, source, depth) IS NOT (?3, ?4, ?5)";
+        let (url, via, keeps_via) = route_of(observation);
+        self.execute(
+            CONFIRM,
+            (self.collection.clone(), url, via, source, observation.depth, keeps_via),
+        );
     }
 
     /// Stores a page that is known only by its file. It is downloaded in full when next asked for.
@@ -338,6 +339,18 @@ pub fn sweep(database: &Connection) -> rusqlite::Result<()> {
         "PRAGMA secure_delete = ON;
          DELETE FROM texts WHERE hash NOT IN (SELECT hash FROM texts_in_use WHERE hash IS NOT NULL);
          PRAGMA secure_delete = OFF",
+    )
+}
+
+/// The page's address, any that redirected to it, and whether the stored one of those stands.
+fn route_of(
+    observation @ Observation { address, cause, .. }: &Observation,
+) -> (String, Option<String>, bool) {
+    let url = &observation.page().expect("only a page is stored").url;
+    (
+        url.to_string(),
+        (address != url).then(|| address.to_string()),
+        *cause == RequestCause::Revisit,
     )
 }
 

@@ -28,6 +28,7 @@ pub struct Update {
     reconciler: Arc<Mutex<Reconciler>>,
     /// A crawl that saves nothing has none, and then an empty baseline.
     store: Option<Arc<PageStore>>,
+    baseline: Arc<Baseline>,
     /// The names under which the sources' pages are stored.
     sources: Arc<[Arc<str>]>,
 }
@@ -39,8 +40,8 @@ impl Update {
         sources: impl Iterator<Item = String>,
         is_fresh: bool,
     ) -> Self {
-        let reconciler = Arc::new(Reconciler::new(baseline, is_fresh).into());
-        Self { reconciler, store, sources: sources.map(Arc::from).collect() }
+        let reconciler = Arc::new(Reconciler::new(baseline.clone(), is_fresh).into());
+        Self { reconciler, store, baseline, sources: sources.map(Arc::from).collect() }
     }
 
     pub async fn observe(&self, outcomes: Vec<Outcome>) -> Result<Vec<Decision>> {
@@ -85,7 +86,13 @@ impl Update {
     fn commit(&self, decision: &Decision) {
         match (decision, &self.store) {
             (Decision::Accept { observation, keeps_text }, Some(store)) => {
-                store.accept(observation, self.sources[observation.source].clone(), *keeps_text);
+                let source = self.sources[observation.source].clone();
+                let is_stored =
+                    observation.page().is_some_and(|page| self.baseline.at(&page.url).is_some());
+                match observation.is_reused && is_stored {
+                    true => store.confirm(observation, source),
+                    false => store.accept(observation, source, *keeps_text),
+                }
             }
             (Decision::Remove { url, .. }, Some(store)) => store.remove(url),
             _ => {}

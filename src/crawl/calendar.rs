@@ -4,8 +4,7 @@
 use url::{Position, Url};
 use xxhash_rust::xxh3::xxh3_64;
 
-const NAMES: [&str; 8] =
-    ["calend", "kalend", "agenda", "date=", "day=", "week=", "month=", "year="];
+const NAMES: [&str; 7] = ["calend", "kalend", "agenda", "date=", "day=", "week=", "month="];
 
 /// For a page whose address holds a date: a digest of its words, less its figures.
 pub fn fingerprint(url: &Url, markdown: &str) -> Option<u64> {
@@ -18,15 +17,16 @@ pub fn fingerprint(url: &Url, markdown: &str) -> Option<u64> {
     })
 }
 
+/// A year, one run together with its month and day, a Unix time, or a number in a calendar.
 fn is_dated(address: &str) -> bool {
-    let numbers = address.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-    let numbers: Vec<_> = numbers.collect();
-    let is_year =
-        |digits: &str| digits.len() == 4 && matches!(&digits[..2], "18" | "19" | "20" | "21");
-    let has_month = numbers.windows(2).any(|pair| is_year(pair[0]) && pair[1].len() <= 2);
-    let is_run_together = |digits: &&str| matches!(digits.len(), 6 | 8) && is_year(&digits[..4]);
-    has_month
-        || numbers.iter().any(is_run_together)
-        || !numbers.is_empty()
-            && NAMES.iter().any(|name| address.to_ascii_lowercase().contains(name))
+    let is_number =
+        |word: &&str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
+    let mut numbers =
+        address.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_number).peekable();
+    let is_date = |digits: &str| match digits.len() {
+        4 | 6 | 8 => matches!(&digits[..2], "18" | "19" | "20" | "21"),
+        length => matches!(length, 9 | 10 | 13),
+    };
+    numbers.peek().is_some() && NAMES.iter().any(|name| address.to_ascii_lowercase().contains(name))
+        || numbers.any(is_date)
 }

@@ -59,7 +59,11 @@ impl Coverage {
                 // A page that fails hides those that only it links to.
                 self.has_gaps |= is_stored;
             }
-            Answer::Skipped(_) => self.has_status |= observation.cause == RequestCause::Named,
+            Answer::Skipped(_) => {
+                self.has_status |= observation.cause == RequestCause::Named;
+                // A site that has moved for good is asked for every page, as one that is gone is.
+                self.is_site_up |= observation.target().is_some() && !observation.is_diverted();
+            }
             Answer::Unreached => {}
         }
     }

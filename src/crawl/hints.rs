@@ -4,14 +4,14 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{calendar, editions::title_digest, logout};
+use super::{calendar, copies, editions::title_digest, logout};
 use crate::{
     base::to_json,
     convert::{Declarations, Page},
 };
 
 /// A search page has no more than a title, a form and a hint.
-const MAX_STUB_BYTES: usize = 400;
+const MAX_STUB_BYTES: usize = 300;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct PageHints {
@@ -21,6 +21,8 @@ pub struct PageHints {
     /// A digest that is the same in every version of a manual.
     pub title: u32,
     pub is_stub: bool,
+    /// See `copies::has_refinements`.
+    pub has_refinements: bool,
     /// See `calendar::fingerprint`.
     pub calendar: Option<u64>,
     /// The links whose text says that they end the session, if there is one.
@@ -45,16 +47,19 @@ impl PageLinks {
     ) -> Self {
         let logouts =
             page.links.iter().filter(|link| is_signed_in && logout::is_label(&link.title));
-        let hints = PageHints {
+        let mut hints = PageHints {
             declared,
             lang: page.lang.as_deref().map(str::to_ascii_lowercase),
             title: title_digest(&page.title),
             is_stub: page.markdown.len() <= MAX_STUB_BYTES,
+            has_refinements: false,
             calendar: calendar::fingerprint(url, &page.markdown),
             logouts: logouts.map(|link| link.url.clone()).collect(),
         };
         let links = page.links.drain(..).map(|link| link.url);
-        Self { urls: links.chain(frames.into_iter().map(String::from)).collect(), hints }
+        let urls: Vec<_> = links.chain(frames.into_iter().map(String::from)).collect();
+        hints.has_refinements = copies::has_refinements(url, &urls);
+        Self { urls, hints }
     }
 
     /// A link a line, and then the hints as JSON.

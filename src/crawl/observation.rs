@@ -67,6 +67,9 @@ pub struct Capture {
     pub last_modified: Option<Box<str>>,
     #[serde(default)]
     pub link_count: u32,
+    /// An identity of the text that this one replaced although it shared little with it, or 0.
+    #[serde(default)]
+    pub displaced: u64,
     /// Unix time, or 0 if unknown.
     #[serde(default)]
     pub downloaded_at: u32,
@@ -180,8 +183,19 @@ impl Observation {
 impl Capture {
     /// Of a page that is known only by its text.
     pub fn of_text(url: Url, content_hash: String) -> Self {
-        let (body_hash, etag, last_modified, link_count, downloaded_at, signs) = Default::default();
-        Self { url, content_hash, body_hash, etag, last_modified, link_count, downloaded_at, signs }
+        let (body_hash, etag, last_modified, link_count, displaced, downloaded_at, signs) =
+            Default::default();
+        Self {
+            url,
+            content_hash,
+            body_hash,
+            etag,
+            last_modified,
+            link_count,
+            displaced,
+            downloaded_at,
+            signs,
+        }
     }
 
     /// Two pages are copies if they share one of these. The same body gives other Markdown in

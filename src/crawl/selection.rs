@@ -1,6 +1,6 @@
 //! Whether a page that has been fetched is one that the user means, by what it says of itself.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use super::{
@@ -21,6 +21,9 @@ pub struct Selector {
     obeys_nofollow: bool,
     /// How many pages have each title.
     titles: HashMap<u32, u32>,
+    start_title: u32,
+    /// See `copies::later_page`.
+    later_pages: HashSet<u128>,
 }
 
 pub enum Verdict {
@@ -47,10 +50,11 @@ pub struct CrawlState<'a> {
 }
 
 impl Selector {
-    pub fn new(plan: &Plan, PageHints { declared, .. }: &PageHints) -> Self {
+    pub fn new(plan: &Plan, PageHints { declared, title, .. }: &PageHints) -> Self {
         let obeys_noindex = plan.respect_noindex && !declared.is_noindex;
         Self {
             obeys_noindex,
+            start_title: *title,
             obeys_nofollow: obeys_noindex && !declared.is_nofollow,
             ..Self::default()
         }
@@ -60,8 +64,11 @@ impl Selector {
         !(self.obeys_nofollow && hints.declared.is_nofollow)
     }
 
-    pub fn add_page(&mut self, hints: &PageHints) {
-        *self.titles.entry(hints.title).or_default() += 1;
+    pub fn add_page(&mut self, url: &Url, hints: &PageHints) {
+        self.later_pages.extend(copies::later_page(url));
+        if !is_print(url) {
+            *self.titles.entry(hints.title).or_default() += 1;
+        }
     }
 
     /// For a page that a link led to. With `is_last_call`, it is not deferred.
@@ -92,9 +99,18 @@ impl Selector {
             .any(|url| plan.baseline.reached_by(url).is_some());
         let skip = |reason| Verdict::Skip { reason, then: None };
         let is_view = |url: &Url| {
-            editions
-                .title_at(url)
-                .is_some_and(|title| copies::is_view(&page.url, url, title == hints.title))
+            let Some(title) = editions.title_at(url) else { return false };
+            // Whatever else its address has, the first sight of a list's page 2 is that page.
+            let is_new_page =
+                copies::later_page(&page.url).is_some_and(|it| !self.later_pages.contains(&it));
+            // A product in two collections may differ in a line. Only the two have its title.
+            let is_variant = title == hints.title
+                && title != self.start_title
+                && self.titles.get(&title) == Some(&1)
+                && !copies::may_be_paged(&page.url);
+            is_variant
+                || !is_new_page
+                    && copies::is_view(&page.url, url, title == hints.title, hints.has_refinements)
         };
         if is_stored && !plan.is_fresh {
             Verdict::Keep
@@ -106,19 +122,27 @@ impl Selector {
             editions.original_of(&page.url, hints).filter(|url| scope.contains(url))
         {
             Verdict::Skip { reason: Reason::Language, then: Some(original.clone()) }
+        } else if editions.is_translation(&page.url, hints) {
+            skip(Reason::Language)
         } else if self.obeys_noindex && hints.declared.is_noindex {
             skip(Reason::Noindex)
-        } else if copies::is_named(&page.url, "print") {
+        } else if is_print(&page.url) {
             // A print page has the title of the page that it prints, and a page about printing its own.
             match self.titles.get(&hints.title) {
                 Some(1) => skip(Reason::Duplicate),
-                None if !is_last_call => Verdict::Defer { first: None },
+                None if !is_last_call && copies::is_named(&page.url, "print") => {
+                    Verdict::Defer { first: None }
+                }
                 _ => Verdict::Keep,
             }
         } else {
             Verdict::Keep
         }
     }
+}
+
+fn is_print(url: &Url) -> bool {
+    copies::is_named(url, "print") || url.path().contains("/print/")
 }
 
 /// The page's canonical address, if that is another one. A mere respelling is not worth a request,

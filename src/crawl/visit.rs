@@ -141,7 +141,14 @@ impl Visitor {
             Err(error) => {
                 let answer = match error {
                     VisitError::Skipped(reason) => Answer::Skipped(reason),
-                    VisitError::Failed(error) if error.is_gone() => Answer::Gone(error),
+                    // A revisit lacks the token that the page's link had, and may be refused for that.
+                    VisitError::Failed(error)
+                        if error.is_gone()
+                            && (request.referrer.cause != RequestCause::Revisit
+                                || reader.fetcher.secrets().is_empty()) =>
+                    {
+                        Answer::Gone(error)
+                    }
                     VisitError::Failed(Error { code: Code::UnsupportedContent, .. })
                         if is_linked =>
                     {
@@ -196,6 +203,7 @@ fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content
         etag: etag.map(Box::from),
         last_modified: last_modified.map(Box::from),
         link_count: links.urls.len() as u32,
+        displaced: 0,
         downloaded_at: jiff::Timestamp::now().as_second() as u32,
         signs: NoticeSigns {
             password_field: extraction.has_password_field,

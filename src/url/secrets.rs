@@ -5,7 +5,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 use memchr::memmem;
-use url::Url;
+use percent_encoding::percent_decode_str;
+use url::{Url, form_urlencoded::byte_serialize};
 
 use super::volatile::{is_given_secret, without_credentials_and};
 
@@ -14,7 +15,7 @@ const PLACEHOLDER: &str = "REDACTED";
 /// A shorter value could be a word of the page, so it is known only after its name.
 const MIN_DISTINCT_BYTES: usize = 12;
 /// Each costs a pass over every page. Where there are more, they are signatures of single pages.
-const MAX_REDACTED: usize = 8;
+const MAX_REDACTED: usize = 10;
 
 #[derive(Debug, Clone, Default)]
 pub struct Secrets {
@@ -29,16 +30,21 @@ impl Secrets {
         let mut secrets = Self::default();
         for pair in urls.into_iter().filter_map(Url::query).flat_map(|query| query.split('&')) {
             let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
-            let number = secrets.replacements.len();
-            if is_given_secret(name, value)
-                && secrets.pairs.insert(pair.into())
-                && number < MAX_REDACTED
-            {
-                let stand_in = format!("{PLACEHOLDER}{number}");
-                secrets.replacements.push(match value.len() {
-                    MIN_DISTINCT_BYTES.. => (value.into(), stand_in),
-                    _ => (pair.into(), format!("{name}={stand_in}")),
-                });
+            if !is_given_secret(name, value) || !secrets.pairs.insert(pair.into()) {
+                continue;
+            }
+            let is_distinct = value.len() >= MIN_DISTINCT_BYTES;
+            let (text, name) =
+                if is_distinct { (value, String::new()) } else { (pair, format!("{name}=")) };
+            // A page may repeat it decoded, or encoded again within a `?next=`.
+            let decoded = percent_decode_str(text).decode_utf8_lossy().into_owned();
+            for form in [text.into(), byte_serialize(text.as_bytes()).collect(), decoded] {
+                let number = secrets.replacements.len();
+                if number < MAX_REDACTED
+                    && secrets.replacements.iter().all(|(known, _)| *known != form)
+                {
+                    secrets.replacements.push((form, format!("{name}{PLACEHOLDER}{number}")));
+                }
             }
         }
         secrets

@@ -11,8 +11,6 @@ const TRACKING: &str = "_ga _gl _hsenc _hsmi dclid fbclid gad_source gbraid gcli
     li_fat_id mc_cid mc_eid mkt_tok msclkid srsltid ttclid twclid wbraid yclid";
 const SESSIONS: &str = "jsessionid phpsessid aspsessionid oscsid zenid cfid cftoken _wpnonce csrf \
     csrf_token csrftoken _csrf _token";
-/// These also name ordinary ids, so they count only with a random value.
-const POSSIBLE_SESSIONS: &str = "sid session session_id sessionid sessid nonce";
 /// API tokens, and the signatures of S3, Google Cloud Storage, CloudFront, Azure and Akamai.
 const SECRETS: &str = "access_token auth_token id_token oauth_token private_token api_key api-key \
     apikey client_secret jwt x-amz-signature x-goog-signature __token__ hdnts auth_key";
@@ -21,6 +19,24 @@ const POSSIBLE_SECRETS: &str = "token auth secret password signature sig hmac";
 /// Cloudflare, Discord, Meta and nginx sign files with these.
 const FILE_SIGNATURES: &str = "verify hm oh md5";
 const MIN_RANDOM_CHARS: usize = 12;
+/// A story or a talk may have a shorter `sid`.
+const MIN_SESSION_CHARS: usize = 20;
+/// How the names of secrets end, less their punctuation, in an address that the user gave.
+const GIVEN_SECRETS: [&str; 13] = [
+    "token",
+    "auth",
+    "secret",
+    "password",
+    "pwd",
+    "signature",
+    "sig",
+    "hmac",
+    "apikey",
+    "accesskey",
+    "subscriptionkey",
+    "rlkey",
+    "bypass",
+];
 const MIN_GIVEN_SECRET_CHARS: usize = 6;
 /// What comes with a signature: its key, its scope and when it expires.
 const SIGNATURE_TERMS: &str = "expires expiry expiration expirationtimestamp exp e ex is oe t ts \
@@ -41,7 +57,10 @@ pub fn without_volatile_parts(url: &Url) -> Cow<'_, Url> {
     let is_signature = |name: &str, _: &str| {
         [SECRETS, POSSIBLE_SECRETS, FILE_SIGNATURES].iter().any(|names| is_listed(names, name))
     };
-    without(url, is_signature, |name, _| is_tracking(name))
+    let is_other = |name: &str, pair: &str| {
+        is_tracking(name) || may_name_session(name) && is_random(&pair[name.len()..])
+    };
+    without(url, is_signature, is_other)
 }
 
 /// The address less its session id, token or signature, and any `name=value` that `is_secret`.
@@ -55,10 +74,12 @@ pub(super) fn without_credentials_and(url: &Url, is_secret: impl Fn(&str) -> boo
 /// Whether a parameter is a secret, in an address that the user gave.
 pub(super) fn is_given_secret(name: &str, value: &str) -> bool {
     let name = &name.to_ascii_lowercase();
+    let letters = name.replace(['-', '_'], "");
+    let is_cursor = ["page", "next", "continuation"].iter().any(|word| letters.contains(word));
+    let is_named = GIVEN_SECRETS.iter().any(|ending| letters.ends_with(ending)) && !is_cursor;
     !value.is_empty() && (is_listed(SECRETS, name) || is_session(name, value))
-        || is_listed(POSSIBLE_SECRETS, name) && value.len() >= MIN_GIVEN_SECRET_CHARS && !is_hex_id(value)
-        // Google's API keys go by the plainest name.
-        || name == "key" && value.starts_with("AIza")
+        || is_named && value.len() >= MIN_GIVEN_SECRET_CHARS && !is_hex_id(value)
+        || matches!(&*letters, "key" | "code") && is_random(value)
 }
 
 /// Drops session ids, signatures with their terms, and what `is_other` says of a name and its pair.
@@ -118,7 +139,17 @@ fn is_tracking(name: &str) -> bool {
 }
 
 fn is_session(name: &str, value: &str) -> bool {
-    is_listed(SESSIONS, name) || is_listed(POSSIBLE_SESSIONS, name) && is_random(value)
+    // vBulletin's goes by the name of WordPress's search term.
+    let is_forums =
+        name == "s" && value.len() == 32 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_listed(SESSIONS, name)
+        || is_forums
+        || may_name_session(name) && value.len() >= MIN_SESSION_CHARS && is_random(value)
+}
+
+/// These also name ordinary ids, so they count only with a random value.
+fn may_name_session(name: &str) -> bool {
+    name.contains("sess") && !name.contains("assess") || matches!(name, "sid" | "wsid" | "nonce")
 }
 
 fn is_random(value: &str) -> bool {

@@ -289,10 +289,12 @@ impl Reconciler {
             candidate.group = self.doubtful_texts.find(&shingles.sketch());
             return Ok(true);
         };
+        // A text that comes back shows that its replacement was the notice.
+        let is_back = page.identities().any(|it| it == earlier.capture.displaced);
         // `--select` may leave little of a page, but a notice would not have its title.
-        if !observation.settings.has_new_options(earlier.settings)
-            || before.details.title != after.details.title
-        {
+        let is_narrowed = observation.settings.has_new_options(earlier.settings)
+            && before.details.title == after.details.title;
+        if !is_back && !is_narrowed {
             let before = WholePage { capture: &earlier.capture, content: &before };
             candidate.doubt =
                 doubt(before, WholePage { capture: page, content: &after }, &shingles);
@@ -345,13 +347,19 @@ impl Reconciler {
 
     fn accept(&mut self, candidate: Candidate) {
         self.identities.extend(self.identities_of(&candidate));
+        let shares_little = candidate.shares_little();
         let Candidate { mut observation, keeps_text, earlier, .. } = candidate;
         self.accepted.insert(digest(&page_of(&observation).url));
-        if let (true, Some(earlier), Answer::Page(page)) =
-            (keeps_text, earlier, &mut observation.answer)
-        {
-            page.content_hash.clone_from(&self.baseline.pages[earlier].capture.content_hash);
-            observation.content = None;
+        if let (Some(earlier), Answer::Page(page)) = (earlier, &mut observation.answer) {
+            let earlier = &self.baseline.pages[earlier].capture;
+            let text = earlier.identities().next().filter(|_| shares_little);
+            page.displaced = text
+                .or(Some(earlier.displaced).filter(|&it| page.identities().all(|own| own != it)))
+                .unwrap_or(0);
+            if keeps_text {
+                page.content_hash.clone_from(&earlier.content_hash);
+                observation.content = None;
+            }
         }
         self.decisions.push(Decision::Accept { observation, keeps_text });
     }

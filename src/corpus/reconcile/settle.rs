@@ -18,8 +18,7 @@ impl Reconciler {
     pub fn finish(&mut self, texts: &dyn Texts) -> Result<Vec<Decision>> {
         let notices = self.find_notices(texts)?;
         let sound = self.waiting.iter().filter(|candidate| notices.verdict(candidate).is_none());
-        let arriving = sound.flat_map(|it| page_of(&it.observation).identities());
-        let held = self.mass_loss(&arriving.collect());
+        let held = self.mass_loss(&sound.collect::<Vec<_>>());
 
         let mut rejected = self.retract(&notices);
         let is_held = |departure: &&Departure| held.contains(&departure.index);

@@ -103,34 +103,36 @@ impl Editions {
             return false;
         }
         let Overlap { known, mirrored } = self.overlap(family, name, group);
-        let is_mirror =
-            mirrored.len() >= MIN_MIRRORED && (name.is_empty() || mirrored.len() * 2 >= known);
+        let is_mostly_mirrored =
+            !mirrored.is_empty() && (name.is_empty() || mirrored.len() * 2 >= known);
+        let is_mirror = is_mostly_mirrored && mirrored.len() >= MIN_MIRRORED;
         let samples = || group.samples.iter().map(|(url, links)| (url, &links.hints));
+        // Release notes or a guide to a country may reuse the manual's file names, but hardly its titles.
+        let compared =
+            samples().filter(|(_, hints)| hints.title != 0).filter_map(|(url, hints)| {
+                Some(self.mirror_of(&AddressParts::of(url), family, name)?? == hints.title)
+            });
+        let has_same_titles = compared.reduce(|a, b| a || b);
         if family.kind == EditionKind::Language {
-            let own = self.language.as_deref().map(split_tag);
-            let tags = samples().filter_map(|(_, hints)| hints.lang.as_deref().map(split_tag));
-            let is_declared =
-                tags.zip(own.into_iter().cycle()).any(|(tag, own)| match tag.0 == own.0 {
-                    true => tag != own && tag == split_tag(name) && !mirrored.is_empty(),
-                    // A start that is only a list of languages has no pages of its own.
-                    false => self.pages.len() > 1,
-                });
-            return is_declared || is_mirror && (name.is_empty() || is_clear_language(name));
+            let mut tags = samples().filter_map(|(_, hints)| hints.lang.as_deref().map(split_tag));
+            let is_clear = is_mirror && (name.is_empty() || is_clear_language(name));
+            return match tags.next().zip(self.language.as_deref().map(split_tag)) {
+                // A site may have little in its start's language, and all the rest in this one.
+                Some((tag, own)) if tag.0 != own.0 => {
+                    !mirrored.is_empty() || self.pages.len() > known
+                }
+                Some((tag, own)) if tag != own && tag == split_tag(name) => !mirrored.is_empty(),
+                Some(_) => is_clear && has_same_titles != Some(false) && group.samples.len() > 1,
+                None => is_clear && (self.is_dry_run || !group.samples.is_empty()),
+            };
         }
         let is_declared = samples().any(|(url, hints)| {
             let version = hints.declared.version.as_deref();
             version.is_some_and(|version| version.eq_ignore_ascii_case(name))
                 && mirrored.contains(url)
         });
-        // Release notes may reuse the manual's file names, but hardly its titles.
-        let mut titles = samples()
-            .filter(|(_, hints)| hints.title != 0)
-            .filter_map(|(url, hints)| {
-                Some(self.mirror_of(&AddressParts::of(url), family, name)?? == hints.title)
-            })
-            .peekable();
-        match titles.peek() {
-            Some(_) => is_declared || mirrored.len() > 1 && titles.any(|is_same| is_same),
+        match has_same_titles {
+            Some(is_same) => is_declared || is_same && is_mostly_mirrored,
             None => is_mirror && (group.samples.len() == MAX_SAMPLES || self.is_dry_run),
         }
     }

@@ -12,6 +12,7 @@ use crate::{
 pub const CURRENT_VERSIONS: [&str; 3] = ["current", "stable", "latest"];
 const OTHER_VERSIONS: &str = "next dev devel development main master trunk nightly canary beta alpha \
     preview unstable unreleased lts";
+const ARCHIVES: &str = "versions version archive archives old";
 /// Beneath these, a folder named for a version is about that version.
 const RELEASE_FOLDERS: [&str; 9] =
     ["release", "change", "news", "blog", "whats", "migrat", "upgrad", "download", "announce"];
@@ -22,7 +23,7 @@ const CLEAR_LANGUAGES: &str =
 const OTHER_LANGUAGES: &str = "af az be bn br bs ca cn cs cy cz dk eo et eu ga gl gr gu hr hy id is it \
     jp ka kk km kn kr lt lv mk ml mn mr ms my nb ne nn no pa pl se si sl sq sr sw ta te tl tw ua uk ur uz";
 const VERSION_PARAMETERS: &str = "version ver v view release";
-const LANGUAGE_PARAMETERS: &str = "lang language locale hl uselang";
+const LANGUAGE_PARAMETERS: &str = "lang language lng locale hl uselang";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum EditionKind {
@@ -121,6 +122,33 @@ impl AddressParts {
         !self.ends_in_folder && family.depth().saturating_add(2) == self.segments.len()
     }
 
+    /// Digests of the address less one folder, one parameter, or an ending such as `.fr`. Each comes
+    /// with the folder, if it was one above the last segment.
+    pub fn reductions(&self) -> impl Iterator<Item = (u64, Option<&str>)> {
+        let changed = |change: &dyn Fn(&mut Self)| {
+            let mut other = self.clone();
+            change(&mut other);
+            other.digest()
+        };
+        let last = self.segments.len() - 1;
+        let folders = (1..=last).map(move |at| {
+            (changed(&|it| drop(it.segments.remove(at))), (at < last).then(|| &*self.segments[at]))
+        });
+        let parameters =
+            (0..self.parameters.len()).map(move |at| changed(&|it| drop(it.parameters.remove(at))));
+        let ending = self.segments[last]
+            .rfind('.')
+            .filter(|_| last > 0)
+            .map(move |at| changed(&|it| it.segments[last].truncate(at)));
+        folders.chain(parameters.chain(ending).map(|digest| (digest, None)))
+    }
+
+    /// Whether the last segment is, or ends in, the language's code.
+    pub fn ends_in(&self, tag: &str) -> bool {
+        let ending = self.segments.last().and_then(|last| last.rsplit('.').next());
+        ending.is_some_and(|ending| split_tag(ending).0 == split_tag(tag).0)
+    }
+
     pub fn has_folder(&self, name: &str) -> bool {
         self.segments[1..].iter().any(|segment| segment == name)
     }
@@ -144,6 +172,9 @@ impl AddressParts {
         let at = family.parent.split('/').count();
         let end = at + usize::from(!from.is_empty());
         other.segments.get(end)?;
+        // Old versions may have a folder of their own, as in /versions/1.0/.
+        let at = at
+            - usize::from(to.is_empty() && at > 1 && is_listed(ARCHIVES, &self.segments[at - 1]));
         other.segments.splice(at..end, (!to.is_empty()).then(|| to.into()));
         Some(other)
     }
@@ -151,11 +182,14 @@ impl AddressParts {
 
 /// Like `v2`, `1.x`, `2.0.1-beta`, `version-1.0` or `next`. A bare number is more often a page's.
 fn is_version_name(name: &str) -> bool {
-    let number = name.trim_start_matches("version").trim_start_matches(['v', '-']);
+    let number = name
+        .trim_start_matches("version")
+        .trim_start_matches("release")
+        .trim_start_matches(['v', '-']);
     let (major, rest) =
         number.split_at(number.find(|c: char| !c.is_ascii_digit()).unwrap_or(number.len()));
     let has_minor = rest
-        .strip_prefix('.')
+        .strip_prefix(if number.len() < name.len() { &['.', '_', '-'][..] } else { &['.', '_'] })
         .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit() || c == 'x'));
     !major.is_empty() && (has_minor || rest.is_empty() && number.len() < name.len())
         || CURRENT_VERSIONS.contains(&name)
@@ -184,7 +218,7 @@ pub fn is_clear_language(name: &str) -> bool {
 
 /// The same for "Install" and "Install (v2.0)".
 pub fn title_digest(title: &str) -> u32 {
-    let title = title.to_lowercase();
+    let title = title.split(" (").next().unwrap_or_default().to_lowercase();
     let words =
         title.split(|c: char| !c.is_alphanumeric() && c != '.').map(|word| word.trim_matches('.'));
     let words =

@@ -98,6 +98,15 @@ impl Editions {
         let parts = AddressParts::of(url);
         let version = hints.declared.version.as_deref().map(str::to_lowercase);
         self.version_names.extend(version.filter(|name| parts.has_folder(name)));
+        // An old version's canonical link names the same page, less the version's folder.
+        if let Some(canonical) =
+            hints.declared.canonical.as_ref().map(|it| AddressParts::of(it).digest())
+        {
+            let folder = parts
+                .reductions()
+                .find_map(|(other, folder)| folder.filter(|_| other == canonical));
+            self.version_names.extend(folder.map(String::from));
+        }
         let is_beneath = |link: &String| {
             link.strip_prefix(url.as_str())
                 .is_some_and(|rest| rest.len() > 1 && rest.starts_with('/'))
@@ -114,6 +123,27 @@ impl Editions {
         let is_own = |tag: &str| tag == own || split_tag(tag).0 == own || tag == split_tag(own).0;
         let original = hints.declared.alternates.iter().find(|(tag, _)| is_own(tag))?;
         (!is_own(language_of(url, hints)?) && !self.is_included(url)).then_some(&original.1)
+    }
+
+    /// Whether the page declares another language than the start's.
+    fn is_foreign(&self, url: &Url, hints: &PageHints) -> bool {
+        let tags = language_of(url, hints).zip(self.language.as_deref());
+        tags.is_some_and(|(tag, own)| split_tag(tag).0 != split_tag(own).0)
+            && !self.wanted.contains(&EditionKind::Language)
+            && !self.is_included(url)
+    }
+
+    /// Whether it is foreign, and its address is that of another page with a part added, as
+    /// `/deutsch/a` and `/a.fr.html` are.
+    pub fn is_translation(&self, url: &Url, hints: &PageHints) -> bool {
+        let parts = || AddressParts::of(url);
+        let names_language =
+            |parts: &AddressParts| parts.ends_in(hints.lang.as_deref().unwrap_or_default());
+        self.is_foreign(url, hints)
+            && parts().reductions().any(|(other, folder)| {
+                self.pages.contains_key(&other)
+                    && (folder.is_some() || url.query().is_some() || names_language(&parts()))
+            })
     }
 
     /// The translations that a page in the start's language declares. Their folders are left out.
@@ -261,7 +291,19 @@ impl Editions {
             }
         };
         let linked: Vec<_> = names().filter(|name| groups[*name].is_linked_from_start()).collect();
-        named.or(Some(&linked).filter(|it| it.len() == 1).map(|it| it[0])).cloned()
+        // A start that links to chapter 1.1, or to v1 of an API, has not chosen a version.
+        let numbers = |name: &&String| {
+            name.split(|c: char| !c.is_ascii_digit())
+                .filter_map(|it| it.parse().ok())
+                .collect::<Vec<u32>>()
+        };
+        let is_newest = |name: &&String| {
+            family.kind == EditionKind::Language
+                || names().all(|other| numbers(&other) <= numbers(name))
+        };
+        named
+            .or(Some(&linked).filter(|it| it.len() == 1).map(|it| it[0]).filter(is_newest))
+            .cloned()
     }
 }
 

@@ -9,6 +9,7 @@ use std::{
     time::Duration,
 };
 
+use foldhash::HashSet;
 use tokio::{
     sync::mpsc,
     task::JoinSet,
@@ -29,7 +30,7 @@ use super::{
     selection::Selector,
     visit::{Visit, Visitor},
 };
-use crate::base::Result;
+use crate::{base::Result, url::digest};
 
 /// The least time between a stored page's 404 and the request that confirms it.
 const CONFIRMATION_DELAY: Duration = Duration::from_secs(1);
@@ -58,6 +59,8 @@ struct Engine {
     duplicates: DupeFilter,
     selector: Selector,
     deferred: Vec<Deferred>,
+    /// The links that have been labelled as a logout, which an earlier run may have stored.
+    logouts: HashSet<u128>,
     coverage: Coverage,
     /// Why addresses have been skipped.
     reasons: BTreeSet<Reason>,
@@ -77,6 +80,7 @@ pub async fn run(mut plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> 
         duplicates: DupeFilter::default(),
         selector: Selector::default(),
         deferred: Vec::new(),
+        logouts: HashSet::default(),
         coverage: Coverage::default(),
         reasons: BTreeSet::new(),
         pages: 0,
@@ -137,7 +141,10 @@ impl Engine {
         if is_at_page_limit || !(is_site_up || has_status) {
             return Ok(());
         }
-        let due = unmet.into_iter().filter(|page| self.coverage.should_revisit(page, plan, scope));
+        let due = unmet.into_iter().filter(|page| {
+            self.coverage.should_revisit(page, plan, scope)
+                && !self.logouts.contains(&digest(&page.capture.url))
+        });
         let mut requests = due.collect::<Vec<_>>().into_iter().map(|page| CrawlRequest {
             url: page.capture.url.clone(),
             signed: None,

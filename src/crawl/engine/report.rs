@@ -15,6 +15,7 @@ use crate::{
         selection::{CrawlState, Verdict},
         visit::Visit,
     },
+    url::digest,
 };
 
 /// A visit that is judged once the rest is crawled. A page that is to be kept is fetched again.
@@ -121,7 +122,7 @@ impl Engine {
             let editions = &mut self.frontier.editions;
             if is_kept {
                 editions.add_page(&page.url, Some(hints.title));
-                self.selector.add_page(&hints);
+                self.selector.add_page(&page.url, &hints);
             }
             let scope = self.visitor.scope();
             let translations = editions
@@ -133,6 +134,7 @@ impl Engine {
             let pages = pages
                 .filter(|(url, _)| scope.contains(url))
                 .map(|(url, reason)| (url.into(), reason));
+            self.logouts.extend(hints.logouts.iter().map(digest));
             outlinks.left_out =
                 hints.logouts.into_iter().map(|url| (url, Reason::Scope)).chain(pages).collect();
         }
