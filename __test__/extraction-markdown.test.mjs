@@ -88,6 +88,59 @@ const KINDS = {
     '<button class=op-summary>GET /pets</button><button>Try it</button>',
     'GET /pets',
   ],
+  'an admonition whose kind is only a class': [
+    '<div class="callout callout-warning"><p class=callout-title>Mind the gap<p>Hi</div>',
+    '> **Warning**\n>\n> **Mind the gap**\n>\n> Hi',
+  ],
+  'ticks and crosses': [
+    `<table><tr><th>A<th>B<th>C<th>D<tr><td><i class="fa fa-check"></i><td><svg class="lucide lucide-x"></svg>
+      <td><svg><title>Soon</title></svg><td><span aria-hidden=true>✔</span></table>`,
+    '| A | B | C | D |\n| --- | --- | --- | --- |\n| ✓ | ✗ | Soon | ✔ |',
+  ],
+  'diff marks that are only colours': [
+    '<pre><div class=ec-line>a</div><div class="ec-line del">b</div><div class="ec-line ins">c</div></pre>',
+    fence('diff', ' a\n-b\n+c'),
+  ],
+  'diff marks that are there already': [
+    '<pre class=language-patch><span class="line removed">-b</span>\n<span class="line added">+c</span></pre>',
+    fence('patch', '-b\n+c'),
+  ],
+  'a header within code': [
+    '<pre><div>python <button>Copy</button></div><div><code class=language-python>go()</code></div></pre>',
+    fence('python', 'go()'),
+  ],
+  'a file name within code': ['<pre><div>a.py</div><code>go()</code></pre>', `a.py\n\n${fence('', 'go()')}`],
+  'numbers that are code': [
+    '<pre><span class=line><span>1</span><span> a</span></span>\n<span class=line><span>2</span><span> b</span></span></pre>',
+    fence('', '1 a\n2 b'),
+  ],
+  'a diagram in a div': [
+    '<div class=mermaid>\n  graph LR\n  a --> b\n</div>',
+    fence('mermaid', '  graph LR\n  a --> b'),
+  ],
+  'Roman and lettered clauses': [
+    '<ol type=I start=4><li>x<ol style="list-style-type: lower-alpha"><li>y</ol></ol>',
+    '- IV. x\n  - a. y',
+  ],
+  'a note within its sentence': [
+    '<p>Fact<span class=sidenote>The source.</span> here.',
+    'Fact[^side-1] here.\n\n[^side-1]: The source.',
+  ],
+  'a note that opens with its anchor': [
+    '<p>Fact<sup><a href="#n">1</a></sup><p><a name=n>[1]</a> The source.',
+    'Fact[^1]\n\n[^1]: The source.',
+  ],
+  'a price struck out by a class': ['<p><span class=line-through>$9</span> $5', '~~$9~~ $5'],
+  "Word's numbered lists": [
+    ['1.', '2.']
+      .map((n) => `<p style="mso-list:l0 level1"><span style="mso-list:Ignore">${n}</span>Step`)
+      .join(''),
+    '1. Step\n2. Step',
+  ],
+  'an answer under its question': [
+    '<div><h3>Is it free?</h3><div class=hidden>Yes, for as long as you have fewer than ten workers.</div></div>',
+    '### Is it free?\n\nYes, for as long as you have fewer than ten workers.',
+  ],
   srcset: ['<img alt=x src=s.png srcset="a,1.png 1x, b,2.png 2x">', '![x](https://a.example/b,2.png)'],
   picture: ['<picture><source srcset=a.webp><img alt=x></picture>', '![x](https://a.example/a.webp)'],
   video: ['<iframe title=Demo src="https://player.example/1"></iframe>', '[Demo](https://player.example/1)'],

@@ -70,7 +70,7 @@ function onCorpus(folder) {
     })),
   )
   fs.writeFileSync(new URL('../docs/accuracy-speed.svg', import.meta.url), chart(results))
-  return ours.f1 >= 0.875 && results.every(({ engine, ms }) => ms / ours.ms >= (SPEED_FLOOR[engine] ?? 0))
+  return ours.f1 >= 0.88 && results.every(({ engine, ms }) => ms / ours.ms >= (SPEED_FLOOR[engine] ?? 0))
 }
 
 export default function ({ corpus }) {

@@ -2,7 +2,14 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { gunzipSync } from 'node:zlib'
-import { overlap, readMarkdown, words } from '../../__test__/support/markdown.mjs'
+import { overlap, readMarkdown, squash, words } from '../../__test__/support/markdown.mjs'
+
+/** The lines of a .jsonl.gz file. */
+export const readPages = (file) =>
+  String(gunzipSync(fs.readFileSync(file)))
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line))
 
 /** The `{id, url, kind, html, text}` lines of every .jsonl.gz file in a folder. */
 export function readCorpus(folder) {
@@ -10,11 +17,7 @@ export function readCorpus(folder) {
     .readdirSync(folder)
     .filter((name) => name.endsWith('.jsonl.gz'))
     .sort()
-  const lines = (name) =>
-    String(gunzipSync(fs.readFileSync(path.join(folder, name))))
-      .trimEnd()
-      .split('\n')
-  return files.flatMap(lines).map((line) => JSON.parse(line))
+  return files.flatMap((name) => readPages(path.join(folder, name)))
 }
 
 /** Averaged over all pages, and over those of each kind. */
@@ -29,5 +32,22 @@ export function meanF1(pages, markdowns) {
   return {
     f1: mean(scores),
     kinds: Object.fromEntries([...new Set(pages.map(({ kind }) => kind))].sort().map(ofKind)),
+  }
+}
+
+/** For pages labelled with snippets that must come out (`with`) and must not (`without`). */
+export function snippetScores(pages, markdowns) {
+  let [kept, wanted, leaked] = [0, 0, 0]
+  pages.forEach((page, i) => {
+    const { text } = readMarkdown(markdowns[i])
+    const found = (snippets) => snippets.filter((snippet) => text.includes(squash(snippet))).length
+    kept += found(page.with)
+    wanted += page.with.length
+    leaked += found(page.without)
+  })
+  return {
+    f: (2 * kept) / (kept + wanted + leaked),
+    recall: kept / wanted,
+    precision: kept / (kept + leaked),
   }
 }

@@ -24,6 +24,13 @@ const bodies = {
   footnotes: (count) =>
     each(count, (n) => `<sup><a href=#n${n}>1</a></sup>`) + each(count, (n) => `<p id=n${n}>A note`),
   tabs: (count) => '<div role=tablist><a role=tab>a</a></div><p>b</p>'.repeat(count),
+  sidenotes: nested('<span class=sidenote>a'),
+  'Word lists': (count) => each(count, (n) => `<p style="mso-list:l0 level${n % 200}">a`),
+  'copies of a section': (count) => `<div class="md:hidden"><p>${'word '.repeat(30)}</div>`.repeat(count),
+  'menus in a layout table': (count) =>
+    `<table>${'<tr><td><a href=/a>a</a><td><a href=/b>b</a>'.repeat(count)}</table>`,
+  'numbered diff lines': (count) =>
+    `<pre>${each(count, (n) => `<div class="line add"><span>${n}</span>a</div>`)}</pre>`,
   'a long class': (count) =>
     `<div class="${'a '.repeat(count)}">${'<span>a</span><pre>b</pre>'.repeat(count)}</div>`,
 }

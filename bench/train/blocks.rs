@@ -1,6 +1,7 @@
 //! Runs the extractor with a given model, for `train.py`.
 //!
-//! `blocks features|markdown MODEL` reads `{url, html}` lines, and answers each with a line of JSON.
+//! `blocks terms|features|markdown MODEL` reads `{url, html}` lines, and answers each with a line of
+//! JSON. `blocks fingerprint MODEL` prints the digest of the features.
 
 #![allow(
     dead_code,
@@ -34,27 +35,37 @@ struct Input {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<_> = std::env::args().collect();
     let [_, job, model] = &arguments[..] else {
-        return Err("usage: blocks features|markdown MODEL".into());
+        return Err("usage: blocks terms|features|markdown|fingerprint MODEL".into());
     };
     let extractor =
         Extractor::new(&ExtractOptions::default())?.with_model(std::fs::read(model)?.leak());
     let mut out = BufWriter::new(std::io::stdout().lock());
+    if job == "fingerprint" {
+        writeln!(out, "{}", extractor.feature_fingerprint())?;
+    }
     for line in std::io::stdin().lock().lines() {
         let Input { url, html } = serde_json::from_str(&line?)?;
         let url = url.parse().ok();
-        let answer = if job == "features" {
-            let examples = extractor.examples(&html, url.as_ref()).into_iter();
-            examples
-                .map(|(text, first, second)| json!([text, hex::encode(first), hex::encode(second)]))
-                .collect()
-        } else {
-            let content_type = Some("text/html; charset=utf-8");
-            let source = Source { bytes: html.as_bytes(), url: url.as_ref(), content_type };
-            // `extractHtml` throws for a shell or a bot check, which scores as no text.
-            let done = extractor.extract(source).ok().filter(|done| done.interstitial.is_none());
-            json!(done.map(|done| done.page.markdown).unwrap_or_default())
+        let examples = || extractor.examples(&html, url.as_ref()).into_iter();
+        let answer = match job.as_str() {
+            "terms" => examples().map(|block| json!([block.text, pack(&block.terms)])).collect(),
+            "features" => examples().map(|block| hex::encode(block.features)).collect(),
+            _ => {
+                let content_type = Some("text/html; charset=utf-8");
+                let source = Source { bytes: html.as_bytes(), url: url.as_ref(), content_type };
+                // `extractHtml` throws for an interstitial, which scores as no text.
+                let done =
+                    extractor.extract(source).ok().filter(|done| done.interstitial.is_none());
+                json!(done.map(|done| done.page.markdown).unwrap_or_default())
+            }
         };
         writeln!(out, "{answer}")?;
     }
     Ok(out.flush()?)
+}
+
+/// Each term as a little-endian `u32` and `f32`, in hex.
+fn pack(terms: &[(usize, f32)]) -> String {
+    let bytes = |&(slot, value): &(usize, f32)| [(slot as u32).to_le_bytes(), value.to_le_bytes()];
+    hex::encode(terms.iter().flat_map(bytes).flatten().collect::<Vec<_>>())
 }

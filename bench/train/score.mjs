@@ -1,19 +1,19 @@
 // Scores what `train.py --held-out FILE` wrote, and records the result in held-out.json.
-// Usage: node bench/train/score.mjs CORPUS FILE
+// Usage: node bench/train/score.mjs CORPUS SNIPPETS FILE
 import fs from 'node:fs'
-import { meanF1, readCorpus } from '../extraction/corpus.mjs'
+import { meanF1, readCorpus, readPages, snippetScores } from '../extraction/corpus.mjs'
 
-const [corpus, file] = process.argv.slice(2)
+const [corpus, snippets, file] = process.argv.slice(2)
 const lines = fs.readFileSync(file, 'utf8').trimEnd().split('\n').map(JSON.parse)
 const outputs = new Map(lines.map(({ id, markdown }) => [id, markdown]))
-const pages = readCorpus(corpus)
-const result = {
+const scored = (score, pages) => ({
   pages: pages.length,
-  ...meanF1(
+  ...score(
     pages,
     pages.map(({ id }) => outputs.get(id)),
   ),
-}
+})
+const result = { ...scored(meanF1, readCorpus(corpus)), snippets: scored(snippetScores, readPages(snippets)) }
 const text = JSON.stringify(
   result,
   (_, value) => (typeof value === 'number' ? Number(value.toFixed(4)) : value),

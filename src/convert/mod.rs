@@ -3,6 +3,8 @@
 mod content;
 mod decode;
 mod dom;
+#[cfg(test)]
+mod fixture_tests;
 mod html;
 mod interstitial;
 mod links;
@@ -11,7 +13,7 @@ mod plain;
 #[cfg(test)]
 mod tests;
 mod text;
-#[cfg(feature = "training")]
+#[cfg(any(test, feature = "training"))]
 mod training;
 mod types;
 mod writer;
@@ -25,7 +27,7 @@ use crate::{base::Result, text::estimate_tokens};
 
 /// Rises whenever the same bytes may give other Markdown, so that stored results are not mistaken
 /// for current ones.
-pub const EXTRACTOR_VERSION: u32 = 1;
+pub const EXTRACTOR_VERSION: u32 = 2;
 
 /// A document as it arrived.
 #[derive(Clone, Copy)]

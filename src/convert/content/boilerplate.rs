@@ -3,6 +3,7 @@
 use crate::convert::{
     dom::{Attr, DomNode, DropReason, Hints, Holds, Tag},
     text::starts_with_ignore_case,
+    writer::is_data_table,
 };
 
 /// How much of a container is known to be content.
@@ -19,11 +20,13 @@ pub enum Trust {
 pub fn drop_boilerplate(root: DomNode, trust: Trust, is_forum: bool) {
     // Comments with no article before them are a discussion, and the content.
     const MIN_ARTICLE_SIZE: u32 = 200;
-    let mut paragraphs = 0;
+    let (mut paragraphs, mut is_thread) = (0, is_forum);
     let visit = |node: DomNode| {
         let tag = node.tag();
         paragraphs += if tag == Tag::P && node.is_kept() { node.prose_size() } else { 0 };
-        let is_discussion = is_forum || paragraphs < MIN_ARTICLE_SIZE;
+        let is_discussion = is_thread || paragraphs < MIN_ARTICLE_SIZE;
+        is_thread |=
+            is_discussion && node.is(Hints::COMMENTS) && node.prose_size() > root.prose_size() / 2;
         if tag == Tag::Text
             || !node.is_kept()
             || tag.is_non_text()
@@ -34,7 +37,14 @@ pub fn drop_boilerplate(root: DomNode, trust: Trust, is_forum: bool) {
         }
         let reason =
             widget_reason(node, root).or_else(|| landmark_reason(node, root, trust, is_discussion));
+        // The names within code or a table of data describe its tokens and cells.
+        let is_whole = || {
+            node.is_code_listing() && node.tag() == Tag::Table
+                || tag == Tag::Table && !node.holds(Holds::BOX) && is_data_table(node)
+        };
         reason.inspect(|&reason| node.drop_as(reason)).is_none()
+            && !is_whole()
+            && !node.is(Hints::CODE_LINE)
     };
     root.walk(visit).for_each(drop);
 }
@@ -48,7 +58,7 @@ fn widget_reason(node: DomNode, root: DomNode) -> Option<DropReason> {
     let hints = node.hints();
     let is_dialog =
         node.attr_is(Attr::AriaModal, "true") || hints.any(Hints::OVERLAY) && node.tag().is_block();
-    if (hints.any(Hints::CONSENT) || is_dialog)
+    if (is_consent_notice(node, root) || is_dialog)
         && !(node.holds(Holds::H1) && node.size() > root.size() / 2)
     {
         return Some(DropReason::Overlay);
@@ -58,7 +68,7 @@ fn widget_reason(node: DomNode, root: DomNode) -> Option<DropReason> {
     }
     if hints.any(Hints::ADVERT) {
         Some(DropReason::Advertisement)
-    } else if hints.any(Hints::WIDGET) || is_widget_phrase(node) {
+    } else if hints.any(Hints::WIDGET) || is_widget_phrase(node) || is_sign_up_box(node, root) {
         Some(DropReason::Widget)
     } else if node.tag() == Tag::Search
         || node.attr_is(Attr::Role, "search")
@@ -68,6 +78,28 @@ fn widget_reason(node: DomNode, root: DomNode) -> Option<DropReason> {
     } else {
         None
     }
+}
+
+/// A cookie policy has the same names as a notice, but is within the content and asks for nothing.
+pub fn is_consent_notice(node: DomNode, root: DomNode) -> bool {
+    const MAX_LEVELS: usize = 6;
+    const MIN_POLICY_SIZE: u32 = 1000;
+    let is_in_content = || {
+        node.ancestors()
+            .take(MAX_LEVELS)
+            .any(|above| matches!(above.tag(), Tag::Article | Tag::Main))
+            && node.holds(Holds::PARAGRAPH | Holds::TABLE)
+    };
+    node.is(Hints::CONSENT)
+        && (node.holds(Holds::BUTTON | Holds::FIELD)
+            || !(is_in_content() || node.size() >= MIN_POLICY_SIZE.max(root.size() / 2)))
+}
+
+fn is_sign_up_box(node: DomNode, root: DomNode) -> bool {
+    node.is(Hints::SIGN_UP)
+        && node.holds(Holds::FIELD)
+        && node.size() < root.size() / 2
+        && !node.is(Hints::PRODUCT)
 }
 
 fn is_small_form(node: DomNode, root: DomNode) -> bool {
@@ -140,17 +172,23 @@ fn landmark_reason(
     let is_boxed = tag.is_block() || tag == Tag::Other;
     if !is_boxed
         || node.holds(Holds::MAIN)
-        || hints.any(Hints::ADMONITION | Hints::FOOTNOTE | Hints::TAB_LIST)
+        || hints.any(Hints::ADMONITION | Hints::FOOTNOTE | Hints::TAB_LIST | Hints::VERSION_NOTICE)
     {
         return None;
     }
     let is_mostly_links = node.link_size() >= node.prose_size();
     let reason = match trust {
         Trust::Authored => {
-            let is_menu = tag == Tag::Nav || hints.any(Hints::NAVIGATION) && tag == Tag::Div;
+            let is_box_of_links = tag == Tag::Table
+                && is_mostly_links
+                && hints.any(Hints::NAVIGATION | Hints::SIDEBAR)
+                && !is_own_menu(node);
+            let is_menu = tag == Tag::Nav
+                || hints.any(Hints::NAVIGATION) && tag == Tag::Div
+                || is_box_of_links;
             return (is_menu
                 && !hints.any(Hints::TOC)
-                && node.size() < root.size() / 2
+                && (node.size() < root.size() / 2 || is_box_of_links)
                 && !node.holds(Holds::PRE))
             .then_some(DropReason::Navigation);
         }
@@ -163,7 +201,7 @@ fn landmark_reason(
         {
             return None;
         }
-        _ if tag == Tag::Nav => DropReason::Navigation,
+        _ if tag == Tag::Nav || is_layout_menu(node, root) => DropReason::Navigation,
         _ if hints.any(Hints::NAVIGATION)
             && (trust == Trust::Unknown && is_mostly_links
                 || trust == Trust::Documentation && !is_own_menu(node)) =>
@@ -185,6 +223,13 @@ fn landmark_reason(
             DropReason::Banner
         }
         _ if hints.any(Hints::COMMENTS) && !is_discussion => DropReason::Comments,
+        Trust::Unknown
+            if hints.any(Hints::TEASERS)
+                && !node.holds(Holds::H1)
+                && node.size() < root.size() / 2 =>
+        {
+            DropReason::Teasers
+        }
         _ if (tag == Tag::Aside || hints.any(Hints::SIDEBAR)) && is_mostly_links => {
             DropReason::Sidebar
         }
@@ -199,8 +244,38 @@ fn landmark_reason(
     (!holds_the_page).then_some(reason)
 }
 
+/// A row of links above or below a page that is laid out as a table, or a column of them beside it.
+fn is_layout_menu(node: DomNode, root: DomNode) -> bool {
+    const MIN_LINKS: u32 = 3;
+    const MAX_LINK_SIZE: u32 = 20;
+    const MAX_PROSE_SIZE: u32 = 80;
+    if !matches!(node.tag(), Tag::Tr | Tag::Td)
+        || node.link_size() < node.prose_size() * 2
+        || node.prose_size() > MAX_PROSE_SIZE
+        || node.holds(Holds::PRE | Holds::H1)
+    {
+        return false;
+    }
+    let is_filled = |other: DomNode| other.size() > 0;
+    let is_page =
+        |other: DomNode| other.prose_size() > root.prose_size() / 2 && other.size() > node.size();
+    let (before, after) =
+        (|| node.preceding_siblings().take(6), || node.following_siblings().take(6));
+    let is_beside_page = !before().any(is_filled) && after().any(is_page)
+        || !after().any(is_filled) && before().any(is_page);
+    is_beside_page && {
+        let links =
+            node.descendants().filter(|inner| inner.tag() == Tag::A && inner.size() > 0).count()
+                as u32;
+        let table = node.ancestors().find(|above| above.tag() == Tag::Table);
+        links >= MIN_LINKS
+            && node.link_size() <= links * MAX_LINK_SIZE
+            && !table.is_some_and(is_data_table)
+    }
+}
+
 fn is_own_menu(node: DomNode) -> bool {
-    matches!(node.tag(), Tag::Table | Tag::Ul | Tag::Pre) && node.has_class("menu")
+    matches!(node.tag(), Tag::Table | Tag::Ul | Tag::Pre) && node.is(Hints::OWN_MENU)
 }
 
 fn is_within(node: DomNode, tags: &[Tag]) -> bool {
@@ -216,7 +291,9 @@ fn is_site_header(node: DomNode) -> bool {
             Tag::Article | Tag::Main | Tag::Section | Tag::Li | Tag::Table | Tag::Figure
         ) || ancestor.attr_is(Attr::Role, "main")
     });
+    let is_hero = node.is(Hints::HERO) && node.holds(Holds::H1);
     !is_in_content
+        && !is_hero
         && node.holds(Holds::LINK)
         && !matches!(node.tag(), Tag::Tr | Tag::Td | Tag::Th)
         && node.link_size() * 2 > node.prose_size()

@@ -19,8 +19,9 @@ pub fn explain(body: DomNode) -> Vec<Dropped> {
         let Some(words) = describe(reason).filter(|_| node.size() > 0) else { return false };
         let text = node.text_where(MAX_EXCERPT_CHARS, |_| true);
         // The scorer drops a paragraph piece by piece.
-        let is_piece =
-            reason == DropReason::LowScore && !node.tag().is_block() || node.tag() == Tag::Text;
+        let is_piece = matches!(reason, DropReason::LowScore | DropReason::Duplicate)
+            && !node.tag().is_block()
+            || node.tag() == Tag::Text;
         let element = node.parent().filter(|_| is_piece).unwrap_or(node);
         match report.last_mut().filter(|_| last == Some(element.id())) {
             Some(entry) => entry.text = excerpt(&format!("{} {text}", entry.text)),
@@ -52,6 +53,8 @@ fn describe(reason: DropReason) -> Option<&'static str> {
         DropReason::Advertisement => "advertisement",
         DropReason::Comments => "readers' comments",
         DropReason::Widget => "page furniture",
+        DropReason::Teasers => "teasers for other pages",
+        DropReason::Duplicate => "copy of what is kept",
         DropReason::Outside => "outside the content",
         DropReason::LowScore => "scored as clutter",
         DropReason::Moved => return None,

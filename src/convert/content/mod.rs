@@ -1,6 +1,7 @@
 //! Decides what of a page is its content, by marking all else as dropped.
 
 mod boilerplate;
+mod controls;
 mod explain;
 mod hidden;
 mod root;
@@ -9,11 +10,14 @@ mod scorer;
 use self::{
     boilerplate::{Trust, drop_boilerplate},
     root::PageScan,
-    scorer::PageType,
+    scorer::Candidates,
 };
 use url::Url;
 
+#[cfg(any(test, feature = "training"))]
+pub use self::scorer::examples::Example;
 pub use self::{
+    boilerplate::is_consent_notice,
     explain::explain,
     hidden::drop_hidden,
     scorer::{MODEL, Model},
@@ -34,13 +38,17 @@ pub fn select(
     let scan = PageScan::of(body, head, json_ld);
     let (root, trust) = scan.documentation_root(body).unwrap_or((body, Trust::Unknown));
     let heading = root::heading_before(body, root).filter(|_| trust == Trust::Authored);
-    keep_only(body, &heading.into_iter().chain([root]).collect::<Vec<_>>());
+    let first = heading.unwrap_or(root);
+    let notice = scan.version_notice.filter(|notice| notice.end() <= first.id());
+    keep_only(body, &notice.into_iter().chain(heading).chain([root]).collect::<Vec<_>>());
     if let Some(heading) = heading {
         drop_boilerplate(heading, Trust::Documentation, false);
     }
     drop_boilerplate(root, trust, scan.is_forum);
-    if trust == Trust::Unknown {
-        scorer::drop_low_scoring(body, PageType::of(head, json_ld, url, scan.is_forum), model);
+    if trust == Trust::Unknown
+        && let Some(candidates) = Candidates::of(body, head, json_ld, url, scan.is_forum)
+    {
+        candidates.drop_low_scoring(model);
     }
     // A page with text never comes out empty, even if all of it looks like boilerplate.
     if !has_text(body) {
@@ -51,17 +59,18 @@ pub fn select(
 }
 
 /// The training examples of a page: its blocks, as the scorer would get them.
-#[cfg(feature = "training")]
+#[cfg(any(test, feature = "training"))]
 pub fn examples(
     body: DomNode,
     head: &HeadMetadata,
     json_ld: &JsonLd,
     url: Option<&Url>,
     model: Model,
-) -> Vec<(String, Vec<u8>, Vec<u8>)> {
+) -> Vec<Example> {
     let is_forum = PageScan::of(body, head, json_ld).is_forum;
     drop_boilerplate(body, Trust::Unknown, is_forum);
-    scorer::examples(body, PageType::of(head, json_ld, url, is_forum), model)
+    let candidates = Candidates::of(body, head, json_ld, url, is_forum);
+    candidates.map(|candidates| candidates.examples(model)).unwrap_or_default()
 }
 
 /// Drops all that is outside `roots`, which are in document order and do not nest.

@@ -2,56 +2,39 @@
 
 use super::{boilerplate::Trust, hidden::is_site_menu};
 use crate::convert::{
-    dom::{Attr, DomNode, Hints, Holds, Tag},
+    dom::{Attr, DomNode, Hints, Holds, PROFILES, Tag},
     metadata::{HeadMetadata, JsonLd},
     text::mentions,
     writer::is_data_table,
 };
 
-const GENERATORS: [&str; 27] = [
-    "antora",
-    "asciidoc",
-    "docbook",
-    "docfx",
-    "docusaurus",
-    "docutils",
-    "doxygen",
-    "exdoc",
-    "gitbook",
-    "groff",
-    "haddock",
-    "javadoc",
-    "latex2html",
-    "makeinfo",
-    "mdbook",
-    "mediawiki",
-    "mintlify",
-    "mkdocs",
-    "pandoc",
-    "pdoc",
-    "rustdoc",
-    "sphinx",
-    "starlight",
-    "texi2",
-    "vitepress",
-    "vuepress",
-    "zensical",
-];
+const MIN_ARTICLE_SIZE: u32 = 2000;
+const MAX_NOTICE_SIZE: u32 = 400;
 
 /// The signs of a page's type and main container, gathered in one walk.
 #[derive(Default)]
 pub struct PageScan<'a> {
     main: Option<DomNode<'a>>,
     authored: Vec<DomNode<'a>>,
+    /// The first banner that says which version of the documentation this is.
+    pub version_notice: Option<DomNode<'a>>,
+    /// The opening section of a landing page.
+    hero: Option<DomNode<'a>>,
     is_generated: bool,
+    has_social_card: bool,
     pub is_forum: bool,
 }
 
 impl<'a> PageScan<'a> {
     pub fn of(body: DomNode<'a>, head: &HeadMetadata, json_ld: &JsonLd) -> Self {
-        let is_generated = head.metas(&["generator"]).any(|name| mentions(name, &GENERATORS));
-        let mut scan = Self { is_generated, ..Self::default() };
+        let is_generated = head
+            .metas(&["generator"])
+            .any(|name| PROFILES.iter().any(|profile| mentions(name, profile.generators)));
+        let has_social_card = head.has_social_card();
+        let mut scan = Self { is_generated, has_social_card, ..Self::default() };
         let mut forum_names = 0;
+        // The size of the paragraphs within and outside elements that are named as comments.
+        let (mut in_comments, mut elsewhere, mut comments, mut comment_end) = (0, 0, 0, 0);
         let mut closed_until = 0;
         let is_open = |node: DomNode| {
             let is_open = node.id() >= closed_until;
@@ -66,11 +49,29 @@ impl<'a> PageScan<'a> {
             if !node.is_kept() {
                 continue;
             }
+            // A forum that comes after an article is that article's comments.
             forum_names += usize::from(
                 hints.any(Hints::FORUM)
+                    && (forum_names > 0 || elsewhere < MIN_ARTICLE_SIZE)
                     && node.tag().is_block()
                     && node.prose_size() > node.link_size(),
             );
+            if hints.any(Hints::COMMENTISH)
+                && node.id() >= comment_end
+                && node.holds(Holds::PARAGRAPH)
+                && !node.holds(Holds::H1 | Holds::MAIN)
+            {
+                (comments, comment_end) = (comments + 1, node.end());
+            } else if node.tag() == Tag::P {
+                *(if node.id() < comment_end { &mut in_comments } else { &mut elsewhere }) +=
+                    node.prose_size();
+            }
+            if hints.any(Hints::VERSION_NOTICE) && (1..MAX_NOTICE_SIZE).contains(&node.size()) {
+                scan.version_notice.get_or_insert(node);
+            }
+            if hints.any(Hints::HERO) && node.holds(Holds::H1) && node != body {
+                scan.hero.get_or_insert(node);
+            }
             if hints.any(Hints::DOCS_BODY)
                 && !scan.authored.last().is_some_and(|last| last.contains(node))
             {
@@ -86,7 +87,9 @@ impl<'a> PageScan<'a> {
                 scan.main = Some(node);
             }
         }
-        scan.is_forum = forum_names >= 2 || json_ld.is_discussion;
+        // In a thread, the opening post is marked up as its replies are.
+        let is_all_comments = comments >= 2 && in_comments > elsewhere * 10;
+        scan.is_forum = forum_names >= 2 || is_all_comments || json_ld.is_discussion;
         scan
     }
 
@@ -97,17 +100,24 @@ impl<'a> PageScan<'a> {
             && authored.prose_size() * 2 >= main.unwrap_or(body).prose_size()
             && authored.size() > 0
         {
-            return Some((authored, Trust::Authored));
+            // A landing page's hero and feature cards come before the author's text.
+            let hero = self.hero.filter(|hero| hero.end() <= authored.id());
+            let landing =
+                hero.and_then(|hero| hero.ancestors().find(|above| above.contains(authored)));
+            return Some(
+                landing.map_or((authored, Trust::Authored), |root| (root, Trust::Documentation)),
+            );
         }
         // A page may mark only its first section as the main one.
         let main =
             main.filter(|main| self.is_generated || main.prose_size() * 2 > body.prose_size());
-        if self.is_forum || !(self.is_generated || is_plain(main.unwrap_or(body))) {
+        if self.is_forum
+            || !(self.is_generated || !self.has_social_card && is_plain(main.unwrap_or(body)))
+        {
             return None;
         }
         Some(match main {
-            // Sphinx's own themes, which wrap nothing else in it.
-            Some(main) if main.has_class("body") => (main, Trust::Authored),
+            Some(main) if main.is(Hints::DOCS_MAIN) => (main, Trust::Authored),
             Some(main) => (main, Trust::Documentation),
             None => (body, Trust::Documentation),
         })

@@ -51,8 +51,12 @@ impl Builder {
         self.inner.sink.tree.into_inner()
     }
 
+    pub fn node_count(&self) -> usize {
+        self.inner.sink.tree.borrow().nodes.len()
+    }
+
     pub fn exceeds_node_limit(&self) -> bool {
-        self.inner.sink.tree.borrow().nodes.len() > self.max_nodes
+        self.node_count() > self.max_nodes
     }
 
     pub fn is_in_foreign_content(&self) -> bool {

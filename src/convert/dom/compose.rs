@@ -51,7 +51,9 @@ fn fill(tree: &mut LinkedTree, place: u32, segment: u32, is_boundary: bool) {
     // the comments, it is taken to be one node.
     let is_marked = tree.at(tree.at(place).previous).tag == Tag::BoundaryStart;
     let mut open = usize::from(is_boundary && is_marked);
-    if let (true, fallback @ 1..) = (is_boundary && !is_marked, tree.at(place).next) {
+    if let (true, fallback @ 1..) = (is_boundary && !is_marked, tree.at(place).next)
+        && is_fallback(tree, fallback)
+    {
         tree.detach(fallback);
     }
     while let (1.., next @ 1..) = (open, tree.at(place).next) {
@@ -65,6 +67,11 @@ fn fill(tree: &mut LinkedTree, place: u32, segment: u32, is_boundary: bool) {
         }
     }
     tree.move_children(segment, parent, place);
+}
+
+/// After an empty boundary comes the next boundary's place, or a hidden segment.
+fn is_fallback(tree: &LinkedTree, id: u32) -> bool {
+    tree.at(id).tag != Tag::Template && tree.at(id).attributes.keys & Attr::Hidden.bit() == 0
 }
 
 /// Replaces the host's children with its shadow tree, whose slots take them in.

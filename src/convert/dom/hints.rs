@@ -4,10 +4,12 @@ use std::{hash::BuildHasher, ops::BitOr, sync::LazyLock};
 
 use foldhash::{HashMap, fast::FixedState};
 
-use super::{Attr, DomNode, Tag, vocabulary::VOCABULARY};
+use super::{Attr, DomNode, PROFILES, Tag, vocabulary::VOCABULARY};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Hints(u64);
+// Packed, since every node has one and 16-byte alignment would pad them all.
+#[repr(Rust, packed(8))]
+pub struct Hints(u128);
 
 macro_rules! hints {
     ($($name:ident)*) => {
@@ -23,14 +25,24 @@ hints! {
     PROSE POST CARD PRODUCT REVIEW FAQ HERO MEDIA BUTTON POPUP FILTER TITLE LEGAL SLIDER
     NAVIGATION FOOTER BANNER SIDEBAR OVERLAY CONSENT ADVERT COMMENTS WIDGET TOC PERMALINK
     SCREEN_READER UNDISPLAYED ICON PANEL DOCS_BODY DOCS_SIGN FORUM ADMONITION LABEL SIGNATURE MATH
-    CODE_BLOCK CODE_LINE GUTTER TOOLBAR TAB TAB_PANEL TAB_LIST GRID FOOTNOTE BACKLINK SELF_STYLED KNOWN
+    CODE_BLOCK CODE_LINE GUTTER TOOLBAR TAB TAB_PANEL TAB_LIST GRID FOOTNOTE BACKLINK SELF_STYLED
+    RECIPE INGREDIENTS USER_NAME VERSION_NOTICE SIGN_UP TEASERS DOCS_MAIN OWN_MENU CODE_POPUP DIAGRAM
+    ADDED REMOVED DECLARATION GRID_HEADER EMOJI SIDENOTE NOTE_MARK TASK_LIST CHECKED
+    STRUCK PRE_WRAP TICK CROSS DARK_ONLY NARROW_ONLY CLONE KNOWN
 }
 
 impl Hints {
     pub const WEAK: usize = Bit::NAVIGATION as usize;
 
     pub fn weak_bits(self) -> u64 {
-        self.0 & ((1 << Self::WEAK) - 1)
+        self.0 as u64 & ((1 << Self::WEAK) - 1)
+    }
+
+    pub const fn union(all: &[Self]) -> Self {
+        match all {
+            [] => Self(0),
+            [first, rest @ ..] => Self(first.0 | Self::union(rest).0),
+        }
     }
 
     pub fn any(self, others: Self) -> bool {
@@ -53,18 +65,16 @@ const NAMING: [Attr; 6] =
     [Attr::Class, Attr::Id, Attr::Role, Attr::Itemprop, Attr::Component, Attr::TagName];
 
 impl DomNode<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn hints(self) -> Hints {
         let naming = NAMING.iter().fold(0, |bits, key| bits | key.bit());
-        if self.data.attributes.keys & naming == 0 {
-            return Hints::default();
-        }
-        if self.data.hints.get() == Hints::default() {
+        if self.data.attributes.keys & naming != 0 && !self.data.hints.get().any(Hints::KNOWN) {
             self.data.hints.set(self.read_hints() | Hints::KNOWN);
         }
         self.data.hints.get()
     }
 
+    #[inline(never)]
     fn read_hints(self) -> Hints {
         let mut hints = Hints::default();
         for attribute in &self.document.attributes[self.data.attributes.span.range()] {
@@ -96,7 +106,8 @@ impl DomNode<'_> {
 
     /// Whether the id says what the text is about, as in a section on "Cookies" or "Pagination".
     fn has_topic_id(self) -> bool {
-        let mut opening = self.descendants().take(8);
+        // A row of links may come before the heading.
+        let mut opening = self.descendants().take(8).chain(self.children().take(6));
         let Some(heading) = opening.find(|node| node.tag().is_heading()) else { return false };
         let letters = |text: &str| {
             let letters = text.bytes().filter(u8::is_ascii_alphabetic);
@@ -138,7 +149,9 @@ struct TermHints {
 
 static TERM_HINTS: LazyLock<HashMap<u64, TermHints>> = LazyLock::new(|| {
     let mut entries = HashMap::<u64, TermHints>::default();
-    for &(hints, terms) in VOCABULARY {
+    for &(hints, terms) in
+        VOCABULARY.iter().chain(PROFILES.iter().flat_map(|profile| profile.terms))
+    {
         for term in terms.split_ascii_whitespace() {
             let hash = term
                 .bytes()
@@ -179,7 +192,7 @@ fn read_names(mut names: &[u8]) -> Hints {
         let unread = rest.iter().position(|&byte| byte <= b' ').unwrap_or(rest.len());
         let (name, after) = names.split_at(names.len() - rest.len() + unread);
         if unread > 0 {
-            hints |= if shows_conditionally(name) { Hints::SELF_STYLED.0 } else { 0 };
+            hints |= read_conditional(name).0;
         } else {
             hints |= if parts == 0 || is_qualifier(name) { 0 } else { parts };
             hints |= entries.get(&whole.hash).map_or(0, |entry| entry.as_name.0);
@@ -196,9 +209,14 @@ fn is_qualifier(name: &[u8]) -> bool {
     openings.iter().any(|opening| name.starts_with(opening))
 }
 
-/// A utility class such as `md:block` may undo a `hidden` beside it.
-fn shows_conditionally(name: &[u8]) -> bool {
+/// What a utility class with a condition means. `md:block` undoes a `hidden` beside it.
+fn read_conditional(name: &[u8]) -> Hints {
     let displays =
         [&b"block"[..], b"flex", b":grid", b":inline", b":table", b"-cell", b":contents"];
-    displays.iter().any(|display| name.ends_with(display))
+    match name {
+        [b's' | b'm' | b'l' | b'x', _, rest @ ..] if rest == b":hidden" => Hints::NARROW_ONLY,
+        _ if name.starts_with(b"dark:") || name.starts_with(b"print:") => Hints::default(),
+        _ if displays.iter().any(|display| name.ends_with(display)) => Hints::SELF_STYLED,
+        _ => Hints::default(),
+    }
 }

@@ -12,6 +12,7 @@ mod flatten;
 mod hints;
 mod names;
 mod node;
+mod profiles;
 mod selector;
 mod sink;
 mod store;
@@ -25,6 +26,8 @@ use std::{
     ops::Range,
 };
 
+#[cfg(any(test, feature = "training"))]
+pub use self::vocabulary::weak_terms;
 use self::{
     builder::Builder, cursor::InputCursor, emitter::Emitter, store::AttributeStore,
     token_filter::TokenFilter,
@@ -33,6 +36,7 @@ pub use self::{
     hints::Hints,
     names::{Attr, Tag},
     node::{DomNode, DropReason, Holds},
+    profiles::PROFILES,
     selector::Selector,
 };
 

@@ -66,6 +66,7 @@ names! {
     Attr {
         Other, TagName;
         Align b"align", Alt b"alt", AriaControls b"aria-controls", AriaHidden b"aria-hidden",
+        AriaExpanded b"aria-expanded",
         AriaLabel b"aria-label", AriaLabelledby b"aria-labelledby", AriaLevel b"aria-level",
         AriaModal b"aria-modal", Checked b"checked", Class b"class", Colspan b"colspan",
         Content b"content", Datetime b"datetime", Display b"display", Encoding b"encoding",
@@ -74,8 +75,10 @@ names! {
         Reversed b"reversed", Role b"role", Rowspan b"rowspan", Slot b"slot", Src b"src",
         Srcset b"srcset", Start b"start", Style b"style", Title b"title", Type b"type",
         Value b"value", Width b"width",
+        AriaChecked b"aria-checked" | b"data-checked",
+        Callout b"data-callout" | b"data-callout-type",
         CodeLanguage b"data-lang" | b"data-language" | b"language" | b"data-code-language"
-            | b"syntax",
+            | b"syntax" | b"data-syntaxhighlighter-params",
         Component b"data-testid" | b"data-component" | b"data-component-name"
             | b"data-component-part" | b"data-md-component",
         DisplayAs b"data-as",
@@ -87,6 +90,7 @@ names! {
         ProtectedEmail b"data-cfemail",
         ShadowRoot b"shadowrootmode" | b"shadowroot",
         TabLabel b"data-label" | b"data-title" | b"data-tab-title" | b"data-tab-name" | b"label",
+        TaskId b"data-inline-task-id",
         Tex b"data-math" | b"data-tex" | b"data-latex" | b"data-formula" | b"alttext",
         VideoId b"videoid",
     }

@@ -8,6 +8,9 @@ use std::{
 use super::{Attr, Data, Dom, Hints, Tag};
 use crate::convert::text::{Line, at_most};
 
+/// An element's classes and style are read again for each of its children, so only this far.
+const MAX_NAMES_BYTES: usize = 1024;
+
 /// Why a node is left out of the Markdown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum DropReason {
@@ -24,6 +27,8 @@ pub enum DropReason {
     Advertisement,
     Comments,
     Widget,
+    Teasers,
+    Duplicate,
     Outside,
     LowScore,
     /// Not lost: the Markdown has it in another place or form.
@@ -145,16 +150,34 @@ impl<'a> DomNode<'a> {
     }
 
     pub fn classes(self) -> impl Iterator<Item = &'a str> {
-        // An element's classes are read again for each of its children.
-        const MAX_BYTES: usize = 1024;
-        at_most(self.attr(Attr::Class).unwrap_or_default(), MAX_BYTES).split_ascii_whitespace()
+        at_most(self.attr(Attr::Class).unwrap_or_default(), MAX_NAMES_BYTES)
+            .split_ascii_whitespace()
     }
 
     pub fn has_class(self, name: &str) -> bool {
         self.classes().any(|class| class == name)
     }
 
+    /// The value that its `style` attribute gives a property.
+    #[inline]
+    pub fn style(self, property: &str) -> Option<&'a str> {
+        self.declarations()
+            .find(|(name, _)| name.eq_ignore_ascii_case(property))
+            .map(|(_, value)| value)
+    }
+
+    /// The properties and values in its `style` attribute, less any `!important`.
+    #[inline]
+    pub fn declarations(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let style = self.attr(Attr::Style).map(|style| at_most(style, MAX_NAMES_BYTES).split(';'));
+        style.into_iter().flatten().filter_map(|declaration| {
+            let (name, value) = declaration.split_once(':')?;
+            Some((name.trim_ascii(), value.split('!').next()?.trim_ascii()))
+        })
+    }
+
     /// Whether its names suggest any of these.
+    #[inline(always)]
     pub fn is(self, hints: Hints) -> bool {
         self.hints().any(hints)
     }
@@ -223,6 +246,16 @@ impl<'a> DomNode<'a> {
 
     pub fn following_siblings(self) -> impl Iterator<Item = Self> {
         self.siblings_from(self.end(), self.parent().map_or(0, Self::end))
+    }
+
+    /// The siblings before it, nearest first.
+    pub fn preceding_siblings(self) -> impl Iterator<Item = Self> {
+        let previous = |node: &Self| {
+            let last = self.document.node(node.id().checked_sub(1)?);
+            let within = successors(Some(last), |inner| inner.parent());
+            within.take_while(|inner| inner.id != node.data.parent).last()
+        };
+        successors(previous(&self), previous)
     }
 
     /// The node that follows its whole subtree, if that is still within `scope`.

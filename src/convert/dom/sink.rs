@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     cell::{Cell, RefCell},
+    mem::ManuallyDrop,
 };
 
 use html5ever::{
@@ -124,13 +125,19 @@ impl LinkedTree {
 pub struct Handle {
     id: u32,
     holds_html: bool,
-    ns: Namespace,
-    local: LocalName,
+    // The parser clones and drops handles constantly. Every name is static or inline, by
+    // `builder::atom`, so there is nothing to free.
+    ns: ManuallyDrop<Namespace>,
+    local: ManuallyDrop<LocalName>,
 }
 
 impl Handle {
     fn unnamed(id: u32) -> Self {
-        Self { id, holds_html: false, ns: ns!(), local: local_name!("") }
+        Self::new(id, false, ns!(), local_name!(""))
+    }
+
+    fn new(id: u32, holds_html: bool, ns: Namespace, local: LocalName) -> Self {
+        Self { id, holds_html, ns: ManuallyDrop::new(ns), local: ManuallyDrop::new(local) }
     }
 }
 
@@ -218,7 +225,7 @@ impl TreeSink for Sink {
             tree.templates.push(id);
         }
         let holds_html = flags.mathml_annotation_xml_integration_point;
-        Handle { id, holds_html, ns: name.ns, local: name.local }
+        Handle::new(id, holds_html, name.ns, name.local)
     }
 
     fn create_comment(&self, text: StrTendril) -> Handle {

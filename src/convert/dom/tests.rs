@@ -34,24 +34,87 @@ fn theirs(element: scraper::ElementRef, outline: &mut String) {
     outline.push('»');
 }
 
-#[test]
-fn builds_the_tree_that_a_browser_builds() {
-    let pieces: Vec<_> = PIECES.split('|').collect();
+/// Seeded random pages, made of `PIECES` and `more`.
+fn pages(more: &'static [&str]) -> impl Iterator<Item = String> {
+    let pieces: Vec<_> = PIECES.split('|').chain(more.iter().copied()).collect();
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..3000 {
+    (0..3000).map(move |_| {
         let body: String =
             (0..random.usize(1..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        let html = format!("{}{body}", if random.bool() { "<!DOCTYPE html>" } else { "" });
+        format!("{}{body}", if random.bool() { "<!DOCTYPE html>" } else { "" })
+    })
+}
+
+#[test]
+fn builds_the_tree_that_a_browser_builds() {
+    for html in pages(&[]) {
         let (mut got, mut wanted) = (String::new(), String::new());
         ours(Dom::parse(&html, true).unwrap().root(), &mut got);
         theirs(scraper::Html::parse_document(&html).root_element(), &mut wanted);
         // Comments are not passed on, which can move white space in a table or after `<pre>`.
-        if body.contains("<!") || body.contains("<?") {
+        if html.trim_start_matches("<!DOCTYPE html>").contains("<!") || html.contains("<?") {
             for outline in [&mut got, &mut wanted] {
                 outline.retain(|character| !character.is_whitespace());
             }
         }
         assert_eq!(got, wanted, "{html:?}");
+    }
+}
+
+/// Each visible character with the elements around it, and whether a space precedes it in its line.
+fn reading(dom: &Dom) -> Vec<(bool, String)> {
+    let mut words = Vec::new();
+    let (mut last_block, mut has_space) = (None, false);
+    for node in dom.body().kept() {
+        if node.tag().is_block() || node.tag() == Tag::Br {
+            last_block = None;
+        }
+        let block = node.ancestors().find(|above| above.tag().is_block());
+        let describe = |above: DomNode| {
+            format!(
+                "{} {:?}",
+                above.name(),
+                [Attr::Class, Attr::Id, Attr::Href].map(|key| above.attr(key))
+            )
+        };
+        // Indentation reopens formatting sooner, which changes its nesting but not what it covers.
+        let mut around: Vec<_> = node.ancestors().map(describe).collect();
+        around.sort();
+        around.dedup();
+        for character in node.own_text().chars() {
+            if character.is_whitespace() {
+                has_space = true;
+                continue;
+            }
+            let is_spaced = std::mem::take(&mut has_space) && last_block == block;
+            words.push((is_spaced, format!("{character} {around:?}")));
+            last_block = block;
+        }
+    }
+    words
+}
+
+/// The test above holds the unfiltered tree to a browser's. This one holds the filtered tree to that.
+#[test]
+fn the_token_filter_changes_nothing_that_is_read() {
+    const FILTERED: &[&str] = &[
+        "<script>a<b</script>",
+        "<style>p{}</style>",
+        "<link rel=icon href=i>",
+        "<svg><g><path d='M0'/></g></svg>",
+        "<code>",
+        "</code>",
+        "\n  ",
+        "word",
+    ];
+    for html in pages(FILTERED) {
+        let [filtered, whole] =
+            [false, true].map(|keeps_all| reading(&Dom::parse(&html, keeps_all).unwrap()));
+        assert_eq!(filtered.len(), whole.len(), "{html:?}");
+        // Indentation beside a misplaced tag may become a space, but no space may be lost.
+        let differs =
+            |(got, had): &(&(bool, String), &(bool, String))| got.1 != had.1 || had.0 && !got.0;
+        assert_eq!(filtered.iter().zip(&whole).find(differs), None, "{html:?}");
     }
 }
 

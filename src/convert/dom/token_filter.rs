@@ -22,6 +22,9 @@ pub struct TokenFilter<'a> {
     /// How many elements are open in which white space counts.
     preformatted: usize,
     follows_block: bool,
+    /// Set when indentation is left out, until a block opens. The parser ignores a misplaced tag such
+    /// as a stray `</td>`, and the words around that still need their space.
+    has_pending_space: bool,
 }
 
 impl<'a> TokenFilter<'a> {
@@ -37,14 +40,18 @@ impl<'a> TokenFilter<'a> {
             is_in_noscript: false,
             preformatted: 0,
             follows_block: false,
+            has_pending_space: false,
         }
     }
 
     pub fn text(&mut self, text: &[u8]) {
         if !text.is_empty() {
+            if std::mem::take(&mut self.has_pending_space) && !text[0].is_ascii_whitespace() {
+                self.builder.text(b" ");
+            }
             self.builder.text(text);
+            self.follows_block = false;
         }
-        self.follows_block &= text.is_empty();
     }
 
     /// Takes a tag with the text before it. Returns the tokenizer's next state, if raw text follows.
@@ -63,7 +70,8 @@ impl<'a> TokenFilter<'a> {
         let is_indentation =
             self.preformatted == 0 && !self.store.keeps_all && text.trim_ascii().is_empty();
         match text {
-            _ if is_indentation && is_beside_block => {}
+            _ if is_indentation && is_beside_block => self.has_pending_space |= !text.is_empty(),
+            [] if self.has_pending_space && !is_block => self.text(b" "),
             [b'\n', ..] if is_indentation => self.text(b"\n"),
             _ => self.text(text),
         }
@@ -81,7 +89,10 @@ impl<'a> TokenFilter<'a> {
         if self.builder.exceeds_node_limit() {
             self.reader.stop();
         } else if !is_end_tag {
-            return self.start_tag(tag, name, self_closing);
+            let nodes = self.builder.node_count();
+            let state = self.start_tag(tag, name, self_closing);
+            self.has_pending_space &= !tag.is_block() || self.builder.node_count() == nodes;
+            return state;
         } else if !std::mem::take(&mut self.skips_end_tag) {
             self.builder.end_tag(tag, name);
         }

@@ -1,4 +1,4 @@
-//! The names that pages give to their parts.
+//! The names that pages in general give to their parts. `profiles` has those of particular generators.
 //!
 //! A term matches a word or two neighbouring words within a name, or a whole name. With a leading
 //! dot it matches only a whole name. Letter case and separators are ignored.
@@ -30,7 +30,10 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
         Hints::FORMISH,
         "form search login signin register field input gform wpcf7 contact account cart",
     ),
-    (Hints::COMMENTISH, "comment comments reply replies respond discussion disqus"),
+    (
+        Hints::COMMENTISH,
+        "comment comments kommentar kommentare commentaire commentaires comentario comentarios community reply replies respond discussion disqus",
+    ),
     (
         Hints::META,
         "meta metadata date time published updated tags tag category categories stats count info badge label eyebrow timestamp",
@@ -81,13 +84,13 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
     // Page landmarks.
     (
         Hints::NAVIGATION,
-        ".nav .navbar .navigation .menu .menubar .topbar .navheader .navfooter .nav-panel .topnav .subnav .bottomnav .sidenav .navpath .navrow1 .navrow2 .navtab .navlinks .navbox .nav-wrapper .nav-wide-wrapper .sphinxsidebar .mobile-nav main-nav main-menu site-nav site-navigation main-navigation primary-menu primary-nav mega-menu mobile-menu global-nav nav-menu",
+        ".nav .navbar .navigation .menu .menubar .topbar .sidenav .navlinks .mobile-nav main-nav main-menu site-nav site-navigation main-navigation primary-menu primary-nav mega-menu mobile-menu global-nav nav-menu",
     ),
     (
         Hints::FOOTER,
-        ".footer .colophon .foot .copyright .printfooter site-footer page-footer global-footer main-footer footer-wrapper footer-container footer-widgets doc-footer location-footer",
+        ".footer .colophon .foot .copyright site-footer page-footer global-footer main-footer footer-wrapper footer-container footer-widgets doc-footer location-footer",
     ),
-    (Hints::BANNER, ".header .masthead .titlearea site-header global-header announcement-bar"),
+    (Hints::BANNER, ".header .masthead site-header global-header announcement-bar"),
     (
         Hints::SIDEBAR,
         ".sidebar .complementary .widget-area .left-sidebar .right-sidebar .sidebar-left .sidebar-right .docs-sidebar .sidebar-wrapper .sidebar-container .side-bar",
@@ -103,12 +106,17 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
     ),
     (
         Hints::COMMENTS,
-        ".comments .commentlist .respond .disqus-thread .giscus .utterances comments-area comment-list comments-list comments-section comment-section comment-respond comment-form comments-container comments-wrapper post-comments article-comments",
+        ".comments .respond .disqus-thread .giscus .utterances .kommentare .commentaires .comentarios .commenti .reacties .komentarze comments-area comment-box comment-list comments-list comments-section comment-section comment-respond comment-form comments-container comments-wrapper post-comments article-comments",
     ),
+    (
+        Hints::TEASERS,
+        "related-post related-posts related-articles related-stories related-news more-stories most-read most-popular popular-posts recommended-posts recommended-articles outbrain taboola",
+    ),
+    (Hints::SIGN_UP, "newsletter subscribe subscription signup optin mailchimp"),
     // What generators add to the content itself.
     (
         Hints::WIDGET,
-        "breadcrumb breadcrumbs skip-link skip-to skip-nav skiplink edit-page edit-link edit-this editsection edit-on edit-meta pagination-nav pagination-links prev-next nav-chapters page-nav post-navigation .feedback page-feedback feedback-widget feedback-form feedback-container feedback-section feedback-toolbar docs-feedback was-helpful last-updated lastupdated language-picker language-selector language-switcher lang-switcher version-picker version-selector version-switcher version-badge theme-toggle back-to-top copy-page page-actions share-buttons social-share sharedaddy addtoany .md-content__button .md-source-file .md-feedback .md-top .rst-footer-buttons .rst-versions .viewcode-link .catlinks .mw-jump-link .mw-indicators .noprint .hideme .rustdoc-toolbar .td-page-meta .ingroups .toplang .bottomlang .table-tabs .page-context-menu .nocontent",
+        "breadcrumb breadcrumbs skip-link skip-to skip-nav skiplink edit-page edit-link edit-this edit-on edit-meta pagination-nav pagination-links prev-next page-nav post-navigation .feedback page-feedback feedback-widget feedback-form feedback-container feedback-section feedback-toolbar docs-feedback was-helpful last-updated lastupdated language-picker language-selector language-switcher lang-switcher version-picker version-selector version-switcher version-badge theme-toggle back-to-top copy-page page-actions share-buttons social-share .noprint",
     ),
     (
         Hints::TOC,
@@ -116,7 +124,7 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
     ),
     (
         Hints::PERMALINK,
-        ".headerlink .anchor .anchorjs-link .copiable-link .copiable-anchor .sl-anchor-link permalink hash-link header-anchor heading-anchor anchor-link doc-anchor heading-link",
+        ".headerlink .anchor .anchorjs-link permalink hash-link header-anchor heading-anchor anchor-link doc-anchor heading-link",
     ),
     (
         Hints::SCREEN_READER,
@@ -127,60 +135,84 @@ pub const VOCABULARY: &[(Hints, &str)] = &[
         Hints::SELF_STYLED,
         ".d-sm-block .d-md-block .d-lg-block .d-xl-block .d-sm-flex .d-md-flex .d-lg-flex .d-xl-flex .d-md-inline .d-lg-inline .d-md-table-cell .d-lg-table-cell",
     ),
-    (Hints::ICON, "material-icons material-symbols google-symbols"),
+    (Hints::CLONE, "clone cloned duplicate marquee"),
+    (Hints::DARK_ONLY, "only-dark dark-only image-dark img-dark"),
+    (
+        Hints::NARROW_ONLY,
+        ".d-sm-none .d-md-none .d-lg-none .d-xl-none .visible-xs mobile-only only-mobile hide-desktop desktop-hidden hidden-desktop",
+    ),
+    (Hints::ICON, "material-icons material-symbols"),
+    // Content that is kept whatever its score.
+    (
+        Hints::RECIPE,
+        ".ingredients recipe-ingredient recipe-ingredients ingredient-list ingredients-list recipe-instructions recipe-directions recipe-steps recipe-method recipe-nutrition nutrition-label recipe-notes recipe-summary recipe-servings recipe-yield recipe-time recipe-times prep-time cook-time total-time",
+    ),
+    (
+        Hints::VERSION_NOTICE,
+        "version-banner version-warning version-notice version-alert outdated old-version deprecation-banner deprecation-warning",
+    ),
+    (Hints::INGREDIENTS, "ingredient ingredients ingredientes ingredienti zutaten"),
+    (Hints::USER_NAME, "author username user-name poster nickname creator"),
     // Content that a click reveals.
     (
         Hints::PANEL,
         "accordion collapse collapsible expandable faq answer spoiler disclosure toggle-content .region",
     ),
-    (
-        Hints::TAB_PANEL,
-        ".tabpanel .tab-pane .tab-panel .tabbed-block .tabs-panel .tabs__panel .sd-tab-content .sphinx-tabs-panel .tabcontent",
-    ),
-    (Hints::TAB_LIST, ".tablist .tabbed-labels .nav-tabs"),
+    (Hints::TAB_PANEL, ".tabpanel .tab-pane .tab-panel .tabs-panel .tabs__panel .tabcontent"),
+    (Hints::TAB_LIST, ".tablist .nav-tabs"),
     (Hints::TAB, ".tab"),
     // Containers that hold a documentation page and little else.
-    (
-        Hints::DOCS_BODY,
-        ".md-content__inner .theme-doc-markdown .vp-doc .theme-default-content .sl-markdown-content .bd-article .td-content .markdown-section .mdx-content .mw-content-text .devsite-article-body .rspress-doc .wiki-content .gdoc-markdown .book-article .main-page-content .furo-main-content .docs-content .doc-content .documentation-content .Documentation-content",
-    ),
+    (Hints::DOCS_BODY, ".docs-content .doc-content .documentation-content"),
     // Signs anywhere in a page that a documentation generator made it.
-    (
-        Hints::DOCS_SIGN,
-        ".headerlink .toctree-wrapper .sphinxsidebar .documentwrapper .rst-content .md-content .VPContent .nav-wide-wrapper .sidebar-resize-handle .rustdoc .navheader .navfooter .docs-wrapper .docs-sidebar .nextra-content .nextra-toc .nd-docs-layout .tsd-page-toolbar .hash-link .header-anchor .anchor-heading .markdown-body .package-header .refentry .manual-text .sect1 docusaurus",
-    ),
-    (
-        Hints::FORUM,
-        "forum forums .thread topic-body crawler-post postbit bbp phpbb vbulletin message-body post-text answercell comment-tree commentarea fatitem discussion-list",
-    ),
+    (Hints::DOCS_SIGN, ".docs-sidebar .header-anchor .anchor-heading"),
+    (Hints::FORUM, "forum forums .thread discussion-list accepted-answer suggested-answer"),
     // Structure that Markdown can show.
     (
         Hints::ADMONITION,
-        ".admonition .theme-admonition .callout .alert .markdown-alert .custom-block .starlight-aside .admonitionblock .notecard .note .warning .tip .caution .important .hint .danger",
+        ".admonition .callout .alert .note .warning .tip .caution .important .hint .danger",
     ),
-    (
-        Hints::LABEL,
-        "admonition-title admonition-heading alert-title alert-heading callout-title .custom-block-title .starlight-aside__title .rubric",
-    ),
-    (Hints::SIGNATURE, ".sig .code-header .member-signature"),
+    (Hints::LABEL, "admonition-title admonition-heading alert-title alert-heading callout-title"),
     (
         Hints::MATH,
-        ".math .arithmatex .katex .katex-display .mwe-math-element .mjx-container .math-inline .math-display .math-block .math-container .MathJax .MathJax_Preview .MathJax_Display .MathJax_SVG .MathJax_CHTML .stemblock .latex .formulaInl .formulaDsp",
+        ".math .katex .katex-display .mjx-container .math-inline .math-display .math-block .math-container .MathJax .MathJax_Preview .MathJax_Display .MathJax_SVG .MathJax_CHTML .latex",
     ),
     (
         Hints::CODE_BLOCK,
-        "highlight code-block codeblock codehilite syntaxhighlighter expressive-code code-toolbar code-group .fragment .cm-content .CodeMirror-code .crayon-syntax .sourceCode .chroma .hljs .shiki .literallayout",
+        "highlight code-block codeblock codehilite syntaxhighlighter code-toolbar code-group .cm-content .CodeMirror-code .crayon-syntax .hljs .shiki",
     ),
-    (Hints::CODE_LINE, ".line .token-line .code-line .ec-line .cm-line .highlight-line"),
+    (Hints::CODE_LINE, ".line .token-line .code-line .cm-line .highlight-line"),
     (
         Hints::GUTTER,
-        ".linenos .lineno .linenodiv .lnt .ln .lnr .gutter .rouge-gutter .gl .blob-num .hljs-ln-numbers .line-numbers-rows .line-numbers-wrapper .line-num .crayon-nums .src-line-numbers .source-line-no line-number linenumber",
+        ".linenos .lineno .linenodiv .lnr .gutter .rouge-gutter .gl .hljs-ln-numbers .line-numbers-rows .line-num .crayon-nums line-number linenumber",
     ),
-    (Hints::TOOLBAR, "copy copied copybtn clipboard .toolbar .buttons .lang .ttc .code-actions"),
-    (Hints::GRID, ".summary-table"),
-    (Hints::FOOTNOTE, "footnote footnotes noteref endnotes .doc-footnote .reference .fn"),
+    (Hints::TOOLBAR, "copy copied copybtn clipboard .toolbar .buttons .lang .code-actions"),
     (
-        Hints::BACKLINK,
-        "backref backrefs backlink reversefootnote footnote-back .footnote-return .footnote-definition-label",
+        Hints::CODE_POPUP,
+        "popup-container popup-content tooltip-text tooltip-content popover-content hover-content",
     ),
+    (Hints::ADDED, ".add .ins .added .inserted diff-add line-added"),
+    (Hints::REMOVED, ".remove .del .removed .deleted diff-remove line-removed"),
+    (Hints::STRUCK, ".line-through .strikethrough .strike .text-decoration-line-through"),
+    (
+        Hints::PRE_WRAP,
+        ".whitespace-pre .whitespace-pre-wrap .whitespace-pre-line .whitespace-break-spaces .pre-wrap",
+    ),
+    (Hints::DIAGRAM, ".mermaid"),
+    (Hints::EMOJI, ".emoji .twemoji"),
+    (Hints::TICK, "check checkmark tick yes included supported"),
+    (
+        Hints::CROSS,
+        "cross xmark x-mark times close .no icon-no excluded unsupported not-included icon-x lucide-x bi-x octicon-x x-circle circle-x",
+    ),
+    (Hints::TASK_LIST, "task-list tasklist checklist todo-list to-do"),
+    (Hints::CHECKED, ".checked .is-checked .done .completed .checkbox-on"),
+    (Hints::SIDENOTE, ".sidenote .marginnote .inline-footnote"),
+    (Hints::FOOTNOTE, "footnote footnotes noteref endnotes .doc-footnote .reference .fn"),
+    (Hints::BACKLINK, "backref backrefs backlink reversefootnote footnote-back .footnote-return"),
 ];
+
+/// The terms that the scorer's features count.
+#[cfg(any(test, feature = "training"))]
+pub fn weak_terms() -> impl Iterator<Item = &'static str> {
+    VOCABULARY.iter().filter(|(hints, _)| hints.weak_bits() != 0).map(|&(_, terms)| terms)
+}

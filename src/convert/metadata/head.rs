@@ -64,6 +64,11 @@ impl<'a> HeadMetadata<'a> {
         self.metas(names).map(one_line).find(|content| !content.is_empty())
     }
 
+    /// Whether the page describes itself for social networks, as those of a plain manual do not.
+    pub fn has_social_card(&self) -> bool {
+        self.metas(&["og:title", "og:type"]).next().is_some()
+    }
+
     /// The address in a refresh that is too quick for the page itself to be read.
     pub fn refresh(&self) -> Option<&'a str> {
         const MAX_SECONDS: f32 = 5.0;

@@ -13,8 +13,11 @@ pub struct JsonLd {
     pub site_name: Option<String>,
     /// The article's text, as plain text or HTML.
     pub body: Option<String>,
+    /// A recipe's ingredients and steps, a product's description, and questions with their answers.
+    pub item_texts: Vec<String>,
     pub is_discussion: bool,
     pub is_article: bool,
+    pub is_recipe: bool,
     pub is_product: bool,
     pub is_list: bool,
 }
@@ -44,7 +47,15 @@ impl JsonLd {
         };
         let text = |key: &str| works().find_map(|work| text(&work[key]));
         let has = |suffixes| of_kind(suffixes).next().is_some();
+        let mut item_texts = Vec::new();
+        for item in of_kind(&["Recipe", "Question", "HowTo"]) {
+            collect_texts(item, &mut item_texts);
+        }
+        let product = of_kind(&["Product", "ProductGroup"]).next();
+        item_texts
+            .extend(product.and_then(|product| product["description"].as_str()).map(str::to_owned));
         Self {
+            item_texts,
             headline: text("headline"),
             description: text("description"),
             author: works()
@@ -55,6 +66,7 @@ impl JsonLd {
             body: works().find_map(|work| work["articleBody"].as_str()).map(str::to_owned),
             is_discussion: has(&["DiscussionForumPosting", "QAPage"]),
             is_article: has(&["Article", "BlogPosting", "Recipe"]),
+            is_recipe: has(&["Recipe"]),
             is_product: has(&["Product", "ProductGroup"]),
             is_list: has(&["CollectionPage", "ItemList"]),
         }
@@ -78,6 +90,21 @@ fn is_a(thing: &Value, suffixes: &[&str]) -> bool {
 fn text(value: &Value) -> Option<String> {
     let text = each(value).first()?.as_str()?;
     Some(one_line(&super::without_markup(text))).filter(|text| !text.is_empty())
+}
+
+/// The texts of an item and of its parts. The JSON parser limits how deep they nest.
+fn collect_texts(item: &Value, texts: &mut Vec<String>) {
+    const PARTS: [&str; 7] = [
+        "text",
+        "recipeIngredient",
+        "recipeInstructions",
+        "step",
+        "itemListElement",
+        "acceptedAnswer",
+        "suggestedAnswer",
+    ];
+    texts.extend(item.as_str().map(str::to_owned));
+    PARTS.iter().flat_map(|key| each(&item[key])).for_each(|part| collect_texts(part, texts));
 }
 
 /// An author is a name, a person, or a reference to a person elsewhere in the graph.

@@ -2,13 +2,13 @@
 
 use super::{
     MarkdownWriter,
-    inline::protected_email,
+    code_text::{CodeText, is_gutter},
     language::language,
     output::{Gap, Mark},
 };
 use crate::convert::{
     dom::{Attr, DomNode, Hints, Holds, Tag},
-    text::printable,
+    text::mentions,
 };
 
 impl MarkdownWriter<'_, '_> {
@@ -17,13 +17,21 @@ impl MarkdownWriter<'_, '_> {
         if is_gutter(node) {
             return;
         }
-        let code = source(node);
+        let (header, source) = split_header(node);
+        // A header that is not a file's name is the language, or a button's label.
+        if header.contains(['.', '/']) {
+            self.out.text(&header);
+        }
+        let CodeText { text: code, is_diff } = CodeText::of(source);
         let first = code.find(|character: char| !character.is_whitespace());
         if let Some(first) = first {
-            let start = code[..first].rfind('\n').map_or(0, |newline| newline + 1);
+            let line_start = code[..first].rfind('\n').map_or(0, |newline| newline + 1);
+            // A template indents the first line of a diagram's source, and no other.
+            let start = if node.is(Hints::DIAGRAM) && line_start == 0 { first } else { line_start };
             let end = code.trim_end().len();
             let end = code[end..].find('\n').map_or(code.len(), |newline| end + newline);
-            self.out.code_block(&code[start..end], &language(node));
+            let language = if is_diff { "diff".to_owned() } else { language(node) };
+            self.out.code_block(&code[start..end], &language);
         }
     }
 
@@ -35,6 +43,9 @@ impl MarkdownWriter<'_, '_> {
         let is_code = !node.holds(Holds::PRE | Holds::HEADING | Holds::PARAGRAPH)
             && match node.tag() {
                 Tag::Code => is_multiline_code(node),
+                Tag::Div if node.is(Hints::DIAGRAM) || is_styled_as_code(node) => {
+                    node.size() > 0 && !node.holds(Holds::IMAGE)
+                }
                 Tag::Div | Tag::Table => {
                     node.is(Hints::CODE_BLOCK) && node.descendants().take(LOOKAHEAD).any(is_line)
                 }
@@ -60,7 +71,7 @@ impl MarkdownWriter<'_, '_> {
         let link = node.kept().find(is_whole).and_then(|link| self.link_destination(link));
         let is_open = link.is_some_and(|destination| self.out.open_mark(Mark::Link(destination)));
         self.note_anchors_within(node);
-        self.out.code(&source(node));
+        self.out.code(&CodeText::of(node).text);
         if is_open {
             self.out.close_mark();
         }
@@ -68,11 +79,14 @@ impl MarkdownWriter<'_, '_> {
 
     /// An API signature reads best as code, with no emphasis or escapes in it.
     pub(super) fn signature(&mut self, node: DomNode) -> bool {
-        if !node.is(Hints::SIGNATURE) || !node.tag().is_block() || node.holds(Holds::PRE) {
+        if !node.is(Hints::SIGNATURE | Hints::DECLARATION)
+            || !node.tag().is_block()
+            || node.holds(Holds::PRE)
+        {
             return false;
         }
         let level = node.tag().heading_level().filter(|_| self.out.one_line.is_none());
-        if level.is_none() && node.tag() != Tag::Dt && !node.has_class("member-signature") {
+        if level.is_none() && node.tag() != Tag::Dt && !node.is(Hints::DECLARATION) {
             return false;
         }
         self.note_anchors_within(node);
@@ -101,108 +115,34 @@ fn is_multiline_code(code: DomNode) -> bool {
         || (code.has(Attr::Class) || code.has(Attr::Style)) && has_lines()
 }
 
-/// Whether it holds only the numbers of the lines beside it.
-pub(super) fn is_gutter(node: DomNode) -> bool {
-    let texts = || node.descendants().map(DomNode::own_text);
-    let is_numbers = || {
-        texts()
-            .all(|text| text.chars().all(|c| c.is_ascii_digit() || c.is_whitespace() || c == ':'))
+/// Whether a `<div>` keeps its white space and has a fixed-width font, as a `<pre>` does.
+fn is_styled_as_code(node: DomNode) -> bool {
+    let is_monospace = || {
+        let family = node.style("font-family").unwrap_or_default();
+        node.has_class("font-mono") || mentions(family, &["mono", "courier", "consolas", "menlo"])
     };
-    if node.is(Hints::GUTTER) || (is_unselectable(node) && node.size() > 0) {
-        return is_numbers();
-    }
-    // With no name to go by, a cell must count upwards and stand before a cell of code.
-    let precedes_code = || node.following_siblings().take(2).any(|next| next.holds(Holds::PRE));
-    node.tag() == Tag::Td && node.holds(Holds::PRE) && precedes_code() && is_numbers() && {
-        let numbers: Vec<u64> =
-            texts().flat_map(str::split_whitespace).flat_map(str::parse).collect();
-        numbers.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == 1)
-    }
+    (node.is(Hints::PRE_WRAP)
+        || node.style("white-space").is_some_and(|value| value.starts_with("pre")))
+        && is_monospace()
 }
 
-/// Highlighters that use no classes keep their line numbers out of a selection.
-fn is_unselectable(node: DomNode) -> bool {
-    node.attr(Attr::Style)
-        .and_then(|style| style.split_once("user-select:"))
-        .is_some_and(|(_, value)| value.trim_start().starts_with("none"))
-}
-
-fn source(block: DomNode) -> String {
-    let mut code = CodeText {
-        text: String::with_capacity(block.size() as usize * 3 / 2),
-        needs_newline: false,
-    };
-    code.read(block, block.tag().is_preformatted() || !block.holds(Holds::BLOCK | Holds::BREAK));
-    let text = printable(&code.text);
-    // Editors indent with no-break spaces, which no compiler takes.
-    if text.contains('\u{a0}') { text.replace('\u{a0}', " ") } else { text.into_owned() }
-}
-
-struct CodeText {
-    text: String,
-    /// Set after an element that is a line of its own, until a newline is seen.
-    needs_newline: bool,
-}
-
-impl CodeText {
-    /// Without `keeps_newlines`, only elements end lines.
-    fn read(&mut self, parent: DomNode, keeps_newlines: bool) {
-        for node in parent.children().filter(|node| node.is_kept() && !node.tag().is_non_text()) {
-            match node.tag() {
-                Tag::Text if keeps_newlines => self.push(node.own_text()),
-                Tag::Text => self.push_collapsed(node),
-                Tag::Br => self.push("\n"),
-                _ if node.has(Attr::ProtectedEmail) => {
-                    self.push(&protected_email(node).unwrap_or_default())
-                }
-                _ if (node.is(Hints::GUTTER) || is_unselectable(node)) && is_gutter(node) => {}
-                tag if is_line(node) => {
-                    let at_line_start = self.text.is_empty() || self.text.ends_with('\n');
-                    // A span is a line only among others: alone, it may be a token of that name.
-                    if self.needs_newline || (tag.is_block() && !at_line_start) {
-                        self.push("\n");
-                    }
-                    let start = self.text.len();
-                    self.read(node, keeps_newlines);
-                    let is_ended = self.text.len() > start && self.text.ends_with('\n');
-                    self.needs_newline = !is_ended && (tag.is_block() || precedes_line(node));
-                }
-                _ => self.read(node, keeps_newlines),
-            }
-        }
-    }
-
-    fn push(&mut self, text: &str) {
-        if std::mem::take(&mut self.needs_newline) && !text.starts_with('\n') {
-            self.text.push('\n');
-        }
-        self.text.push_str(text);
-    }
-
-    fn push_collapsed(&mut self, node: DomNode) {
-        let text = node.own_text();
-        if !text.contains('\n') {
-            self.push(text);
-        } else if node.size() > 0 {
-            self.push(&text.trim_matches('\n').replace('\n', " "));
-        }
-    }
-}
-
-/// A wrapper of other lines is not one itself.
-fn is_line(node: DomNode) -> bool {
-    match node.tag() {
-        Tag::Tr | Tag::Li | Tag::P => true,
-        Tag::Div if node.parent().is_some_and(|parent| parent.is(Hints::CODE_LINE)) => false,
-        Tag::Div => {
-            node.is(Hints::CODE_LINE)
-                || !node.elements().any(|child| child.tag().is_block())
-                    && !node.parent().is_some_and(|parent| parent.tag() == Tag::Td)
-        }
-        _ => node.is(Hints::CODE_LINE),
-    }
-}
-
-fn precedes_line(node: DomNode) -> bool {
-    node.following_siblings().next().is_some_and(is_line)
+/// The text of a title bar within a `<pre>`, and the element that holds the code itself.
+fn split_header(block: DomNode<'_>) -> (String, DomNode<'_>) {
+    const MAX_HEADER_SIZE: u32 = 80;
+    const MAX_HEADER_NODES: usize = 48;
+    let header = block.children().find(|child| child.size() > 0).filter(|first| {
+        matches!(first.tag(), Tag::Div | Tag::Header | Tag::Figcaption)
+            && first.size() <= MAX_HEADER_SIZE
+            && !first.is(Hints::CODE_LINE)
+    });
+    let split = header.and_then(|header| {
+        let mut after =
+            block.walk_range(header.end()..block.end(), |_| true).take(MAX_HEADER_NODES);
+        let code = after
+            .find(|node| node.tag() == Tag::Code && node.size() + header.size() == block.size())?;
+        let is_line =
+            header.descendants().take(MAX_HEADER_NODES).any(|inner| inner.tag() == Tag::Code);
+        (!is_line).then(|| (if header.is_kept() { header.text() } else { String::new() }, code))
+    });
+    split.unwrap_or((String::new(), block))
 }

@@ -49,6 +49,6 @@ fn by_roles(table: DomNode) -> Option<Vec<Vec<DomNode>>> {
 
 fn by_headers(table: DomNode) -> Option<Vec<Vec<DomNode>>> {
     let cells: Vec<_> = table.elements().collect();
-    let width = cells.iter().take_while(|cell| cell.has_class("table-header")).count();
+    let width = cells.iter().take_while(|cell| cell.is(Hints::GRID_HEADER)).count();
     (width > 0).then(|| cells.chunks(width).map(<[DomNode]>::to_vec).collect())
 }

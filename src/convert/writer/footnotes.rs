@@ -12,6 +12,9 @@ const MAX_LABEL_SIZE: u32 = 8;
 pub struct Footnotes {
     references: HashMap<usize, String>,
     notes: HashMap<usize, String>,
+    /// The nodes of the notes that stand within their sentences, in order.
+    sidenotes: Vec<usize>,
+    written_sidenotes: usize,
 }
 
 impl Footnotes {
@@ -34,7 +37,9 @@ impl Footnotes {
             if waiting.is_empty() || node.id() < last_note_end {
                 continue;
             }
-            let Some(references) = node.attr(Attr::Id).and_then(|id| waiting.remove(id)) else {
+            let Some(references) =
+                node.attr(Attr::Id).or(node.attr(Attr::Name)).and_then(|id| waiting.remove(id))
+            else {
                 continue;
             };
             let Some(note) = note_at(node).filter(|note| !note.contains(references[0])) else {
@@ -65,7 +70,8 @@ impl Footnotes {
     }
 }
 
-fn reference_target(node: DomNode<'_>) -> Option<&str> {
+/// The id that the element refers to, if it is a footnote's mark.
+pub fn reference_target(node: DomNode<'_>) -> Option<&str> {
     if node.tag() != Tag::A || node.size() > MAX_LABEL_SIZE {
         return None;
     }
@@ -84,7 +90,19 @@ fn note_at(target: DomNode) -> Option<DomNode> {
             && !node.holds(Holds::HEADING)
             && node.size() > 0
     };
-    Some(target).filter(is_note)
+    // The target may be the note's own number, which opens it.
+    let opens = |block: &DomNode| {
+        target.size() <= MAX_LABEL_SIZE
+            && block.size() > target.size()
+            && block
+                .descendants()
+                .take(6)
+                .take_while(|inner| inner.tag() != Tag::Text || inner.size() == 0)
+                .any(|inner| inner == target)
+    };
+    let around = target.ancestors().take(3).find(|above| above.tag().is_block());
+    let is_named = |block: &DomNode| block.tag() != Tag::Div || block.is(Hints::FOOTNOTE);
+    Some(target).filter(is_note).or(around.filter(is_note).filter(is_named).filter(opens))
 }
 
 /// Drops a note's backlinks and its own number, which the label replaces.
@@ -108,6 +126,28 @@ fn drop_backlinks(note: DomNode, label: &str, reference_ids: &HashSet<&str>) {
 }
 
 impl MarkdownWriter<'_, '_> {
+    /// Writes a reference in place of a note that stands within its sentence.
+    pub(super) fn sidenote(&mut self, node: DomNode) -> bool {
+        let is_sidenote = node.tag() == Tag::Span && node.is(Hints::SIDENOTE) && node.size() > 0;
+        if is_sidenote {
+            self.footnotes.sidenotes.push(node.id());
+            self.out.footnote_reference(&format!("side-{}", self.footnotes.sidenotes.len()));
+        }
+        is_sidenote
+    }
+
+    /// Writes the sidenotes that were met within `root`.
+    pub(super) fn write_sidenotes(&mut self, root: DomNode) {
+        while let Some(&id) = self.footnotes.sidenotes.get(self.footnotes.written_sidenotes) {
+            self.footnotes.written_sidenotes += 1;
+            for note in root.walk_range(id..id + 1, |_| true) {
+                let marks = note.descendants().take(16).filter(|inner| inner.is(Hints::NOTE_MARK));
+                marks.for_each(|mark| mark.drop_as(DropReason::Moved));
+                self.note(note, &format!("side-{}", self.footnotes.written_sidenotes));
+            }
+        }
+    }
+
     /// Writes the element if it is a reference or a note.
     pub(super) fn footnote(&mut self, node: DomNode) -> bool {
         if self.footnotes.notes.is_empty() {
@@ -118,6 +158,11 @@ impl MarkdownWriter<'_, '_> {
             return true;
         }
         let Some(label) = self.footnotes.notes.get(&node.id()) else { return false };
+        self.note(node, &label.clone());
+        true
+    }
+
+    fn note(&mut self, node: DomNode, label: &str) {
         let is_open = self.out.open_container(format!("[^{label}]: "), "    ", false);
         let start = self.out.len();
         self.children(node);
@@ -125,6 +170,5 @@ impl MarkdownWriter<'_, '_> {
         if is_open {
             self.out.close_container();
         }
-        true
     }
 }

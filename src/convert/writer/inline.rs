@@ -6,7 +6,7 @@ use super::{
     escape::destination,
     output::{Gap, Mark, OneLine},
 };
-use crate::convert::dom::{Attr, DomNode, Holds, Tag};
+use crate::convert::dom::{Attr, DomNode, Hints, Holds, Tag};
 
 impl MarkdownWriter<'_, '_> {
     pub(super) fn marked(&mut self, node: DomNode, mark: Mark) {
@@ -88,12 +88,57 @@ impl MarkdownWriter<'_, '_> {
             _ => Gap::None,
         };
         self.out.gap(gap);
-        self.children(node);
+        self.styled(node);
         self.out.gap(gap);
         if matches!(node.tag(), Tag::Span | Tag::Time)
-            && node.parent().is_some_and(is_laid_out_in_a_row)
+            && (node.parent().is_some_and(is_laid_out_in_a_row) || precedes_another_field(node))
         {
             self.out.gap(Gap::Space);
+        }
+    }
+
+    /// Writes the children with what the element's inline style adds to their meaning.
+    pub(super) fn styled(&mut self, node: DomNode) {
+        if !node.has(Attr::Style) && !node.is(Hints::STRUCK | Hints::PRE_WRAP) {
+            return self.children(node);
+        }
+        let outer = self.keeps_newlines;
+        self.keeps_newlines |= node.is(Hints::PRE_WRAP);
+        let mut emphasis = node.is(Hints::STRUCK).then_some(Emphasis::Struck);
+        for declaration in node.declarations() {
+            match declaration {
+                ("white-space", value) => {
+                    self.keeps_newlines = value.starts_with("pre") || value == "break-spaces"
+                }
+                ("text-decoration" | "text-decoration-line", value)
+                    if value.contains("line-through") =>
+                {
+                    emphasis = Some(Emphasis::Struck);
+                }
+                _ if node.tag() != Tag::Span => {}
+                ("font-weight", "bold" | "700" | "800" | "900") => {
+                    emphasis = emphasis.or(Some(Emphasis::Bold))
+                }
+                ("font-style", "italic") => emphasis = emphasis.or(Some(Emphasis::Italic)),
+                _ => {}
+            }
+        }
+        match emphasis {
+            Some(kind) => self.emphasis(node, kind),
+            None => self.children(node),
+        }
+        self.keeps_newlines = outer;
+    }
+
+    pub(super) fn text(&mut self, text: &str) {
+        if !self.keeps_newlines {
+            return self.text_with_math(text);
+        }
+        for (index, line) in text.split('\n').enumerate() {
+            if index > 0 {
+                self.out.line_break();
+            }
+            self.text_with_math(line);
         }
     }
 
@@ -110,7 +155,26 @@ fn is_laid_out_in_a_row(node: DomNode) -> bool {
     const MAX_CLASSES: usize = 16;
     node.classes()
         .take(MAX_CLASSES)
-        .any(|class| matches!(class, "flex" | "inline-flex" | "d-flex" | "grid"))
+        .chain(node.style("display"))
+        .any(|name| matches!(name, "flex" | "inline-flex" | "d-flex" | "grid"))
+}
+
+/// Whether a named span touches another whose text starts a new word, as a brand and a model's name do.
+fn precedes_another_field(span: DomNode) -> bool {
+    let is_field =
+        |node: &DomNode| node.tag() == Tag::Span && node.has(Attr::Class) && node.size() > 1;
+    let Some(next) = span.following_siblings().next().filter(is_field) else { return false };
+    let is_text = |node: &DomNode| node.tag() == Tag::Text;
+    let last = span.descendants().rev().take(4).find(is_text).unwrap_or(span).own_text();
+    let first = next.descendants().take(4).find(is_text).unwrap_or(next).own_text();
+    is_field(&span)
+        && last.ends_with(|end: char| end.is_lowercase() || end.is_ascii_digit())
+        && first.starts_with(char::is_uppercase)
+}
+
+/// Word processors wrap pasted text in a `<b>` whose style undoes it.
+pub(super) fn is_unbolded(node: DomNode) -> bool {
+    matches!(node.style("font-weight"), Some("normal" | "400"))
 }
 
 /// Cloudflare replaces whatever looks like an address, `package@1.2` too, for a script to restore.

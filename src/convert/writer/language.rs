@@ -33,7 +33,7 @@ const NOT_LANGUAGES: [&str; 14] = [
 /// The names that count when they stand alone as a class.
 const KNOWN: &str = "ada bash c clojure cmake console cpp cs csharp css dart diff dockerfile elixir \
     erlang fortran go graphql groovy haskell html http ini java javascript js json jsx julia kotlin \
-    latex lisp lua makefile markdown matlab nginx nix objectivec ocaml perl php powershell protobuf \
+    latex lisp lua makefile markdown matlab mermaid nginx nix objectivec ocaml perl php powershell protobuf \
     py python r ruby rust scala scheme scss sh shell sql swift toml ts tsx typescript xml yaml yml zig zsh";
 
 /// Looks at the block, at the `<code>` in it, and at the wrappers that hold no other block.
@@ -76,5 +76,9 @@ fn stated(node: DomNode<'_>) -> impl Iterator<Item = &str> {
         .chain(node.attr(Attr::Lang))
         .map(|class| class.trim_end_matches(';'))
         .filter(is_known);
-    node.filled(Attr::CodeLanguage).into_iter().chain(prefixed).chain(after_keyword).chain(bare)
+    // SyntaxHighlighter's parameters read `brush: bash; gutter: false`.
+    let attribute = node
+        .filled(Attr::CodeLanguage)
+        .and_then(|value| value.trim_start_matches("brush:").split(';').next());
+    attribute.map(str::trim_ascii).into_iter().chain(prefixed).chain(after_keyword).chain(bare)
 }

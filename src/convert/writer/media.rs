@@ -6,7 +6,7 @@ use super::{
     output::{Gap, Mark},
 };
 use crate::convert::{
-    dom::{Attr, DomNode, Tag},
+    dom::{Attr, DomNode, Hints, Tag},
     text::starts_with_ignore_case,
 };
 
@@ -18,7 +18,7 @@ const PLAYERS: [&str; 8] =
 impl MarkdownWriter<'_, '_> {
     pub(super) fn image(&mut self, node: DomNode) {
         let description = node.attr(Attr::Alt).unwrap_or_default();
-        if node.classes().any(|class| matches!(class, "emoji" | "wp-smiley" | "twemoji")) {
+        if node.is(Hints::EMOJI) {
             return self.out.text(description);
         }
         let is_tracking_pixel = |key| node.number(key).is_some_and(|pixels| pixels <= 2);
@@ -32,11 +32,13 @@ impl MarkdownWriter<'_, '_> {
         else {
             return;
         };
-        // A lazy image is often followed by a copy for readers without scripts.
+        // A lazy image is often followed by a copy for readers without scripts, or for other screens.
         let is_fallback = node.parent().is_some_and(|parent| parent.tag() == Tag::Noscript);
-        if !(is_fallback && address == self.last_image) {
-            self.last_image.clone_from(&address);
+        let is_repeated = self.last_image.1 == self.out.len() && self.out.gap >= Gap::Block;
+        if !((is_fallback || is_repeated) && address == self.last_image.0) {
+            self.last_image.0.clone_from(&address);
             self.out.image(description, &destination(address));
+            self.last_image.1 = self.out.len();
         }
     }
 

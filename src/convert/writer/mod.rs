@@ -1,10 +1,13 @@
 //! Writes what is kept of a document as GitHub-flavoured Markdown that renders back to its text.
 
+mod admonition;
 mod code;
+mod code_text;
 mod div_table;
 mod emphasis;
 mod escape;
 mod footnotes;
+mod icon;
 mod inline;
 mod language;
 mod list;
@@ -17,15 +20,16 @@ mod round_trip;
 mod syntax;
 mod table;
 mod tabs;
+mod word_list;
 
 use foldhash::HashMap;
 
-pub use self::table::is_data_table;
 use self::{
     emphasis::Emphasis,
     footnotes::Footnotes,
     output::{Gap, Mark, MarkdownBuffer},
 };
+pub use self::{footnotes::reference_target, language::language, table::is_data_table};
 use super::{
     dom::{Attr, DomNode, DropReason, Hints, Holds, Tag},
     links::Resolver,
@@ -51,11 +55,14 @@ pub struct MarkdownWriter<'a, 'r> {
     card_link: Option<String>,
     /// Where the last list ended, and its marker.
     last_list: (usize, char),
-    last_image: String,
+    /// The last image's address, and where it ended.
+    last_image: (String, usize),
     /// The letters of the title, until another heading has been written.
     title: String,
     /// What is left of the page's budget for padding merged cells and short rows.
     spare_cells: usize,
+    /// Whether a style makes the newlines in text into line breaks.
+    keeps_newlines: bool,
 }
 
 impl<'a, 'r> MarkdownWriter<'a, 'r> {
@@ -68,9 +75,10 @@ impl<'a, 'r> MarkdownWriter<'a, 'r> {
             tab_labels: HashMap::default(),
             card_link: None,
             last_list: (0, ' '),
-            last_image: String::new(),
+            last_image: (String::new(), 0),
             title: String::new(),
             spare_cells: table::MAX_ADDED_CELLS,
+            keeps_newlines: false,
         }
     }
 
@@ -89,6 +97,7 @@ impl<'a, 'r> MarkdownWriter<'a, 'r> {
     pub fn root(&mut self, root: DomNode) {
         self.out.gap(Gap::Block);
         self.node(root);
+        self.write_sidenotes(root);
     }
 
     pub fn finish(self) -> (String, Vec<Anchor>) {
@@ -117,7 +126,7 @@ impl<'a, 'r> MarkdownWriter<'a, 'r> {
             return;
         }
         if tag == Tag::Text {
-            return self.text_with_math(node.own_text());
+            return self.text(node.own_text());
         }
         if tag.is_block() {
             self.out.gap(Gap::Block);
@@ -137,27 +146,33 @@ impl<'a, 'r> MarkdownWriter<'a, 'r> {
             self.tab_label(node);
         }
         self.footnote(node)
+            || self.sidenote(node)
             || self.math(node)
             || self.code_without_pre(node)
             || self.table_of_divs(node)
             || self.tab_list(node)
             || self.admonition(node)
             || self.signature(node)
+            || self.word_list(node)
     }
 
     fn element(&mut self, node: DomNode) {
         match node.tag() {
             Tag::A => self.link(node),
+            Tag::B | Tag::Strong if inline::is_unbolded(node) => self.children(node),
             Tag::B | Tag::Strong => self.emphasis(node, Emphasis::Bold),
             Tag::I | Tag::Em | Tag::Var => self.emphasis(node, Emphasis::Italic),
             Tag::S | Tag::Del | Tag::Strike => self.emphasis(node, Emphasis::Struck),
             Tag::Sub | Tag::Sup => self.script(node),
             Tag::Q => self.quotation(node),
             Tag::Br => self.out.line_break(),
+            Tag::Hr
+                if node.is(Hints::FOOTNOTE)
+                    || node.parent().is_some_and(|parent| parent.is(Hints::FOOTNOTE)) => {}
             Tag::Hr => self.out.gap(Gap::Rule),
             Tag::Img => self.image(node),
             Tag::Iframe | Tag::Video | Tag::Audio | Tag::Embed => self.embed(node),
-            Tag::Blockquote => self.quote(node),
+            Tag::Blockquote => self.quote(node, None),
             Tag::Table => self.table(node),
             Tag::Li => self.stray_item(node),
             Tag::Dt | Tag::Summary | Tag::Legend => self.label(node),
@@ -208,30 +223,6 @@ impl<'a, 'r> MarkdownWriter<'a, 'r> {
             self.emphasis(node, Emphasis::Bold);
         }
         self.out.gap(Gap::Block);
-    }
-
-    fn quote(&mut self, node: DomNode) {
-        let is_open = self.out.open_container("> ".to_owned(), "> ", false);
-        if let Some(title) = node.attr(Attr::TabLabel).filter(|_| node.is(Hints::ADMONITION)) {
-            self.bold_line(title);
-        }
-        self.children(node);
-        if is_open {
-            self.out.close_container();
-        }
-    }
-
-    fn admonition(&mut self, node: DomNode) -> bool {
-        let is_box = matches!(node.tag(), Tag::Div | Tag::Aside | Tag::Section | Tag::Details)
-            && node.is(Hints::ADMONITION)
-            && !node.holds(Holds::H1)
-            && !node
-                .parent()
-                .is_some_and(|parent| parent.is(Hints::ADMONITION) && parent.size() == node.size());
-        if is_box {
-            self.quote(node);
-        }
-        is_box
     }
 
     fn bold_line(&mut self, text: &str) {

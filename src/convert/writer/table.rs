@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{MarkdownWriter, code::is_gutter, output::Gap};
+use super::{MarkdownWriter, code_text::is_gutter, icon::icon_text, output::Gap};
 use crate::convert::dom::{Attr, DomNode, Holds, Tag};
 
 /// How many cells a page's merged cells and short rows may add. Past that, a table is written as
@@ -156,7 +156,7 @@ impl MarkdownWriter<'_, '_> {
     fn cell_in_a_line(&mut self, cell: DomNode) {
         if cell.is_kept() {
             self.note_anchor(cell);
-            self.children(cell);
+            self.styled(cell);
             self.out.gap(Gap::Space);
         }
     }
@@ -199,7 +199,12 @@ impl MarkdownWriter<'_, '_> {
         for (&column, above) in columns.iter().zip(above) {
             let start = self.out.open_cell();
             match slots.get(column) {
-                Some(&Slot::Cell(cell)) => self.cell_in_a_line(cell),
+                Some(&Slot::Cell(cell)) => {
+                    self.cell_in_a_line(cell);
+                    if self.out.len() == start && cell.is_kept() {
+                        self.out.text(&icon_text(cell).unwrap_or_default());
+                    }
+                }
                 Some(Slot::Below) if above.len() <= MAX_REPEATED_BYTES => {
                     self.out.text.extend_from_within(above.clone());
                 }
@@ -212,8 +217,7 @@ impl MarkdownWriter<'_, '_> {
 
 fn alignment(header: Option<&Slot>) -> &'static str {
     let Some(Slot::Cell(cell)) = header else { return " --- |" };
-    let style = cell.attr(Attr::Style).and_then(|style| style.split_once("text-align:"));
-    match style.map(|(_, value)| value.trim_start()).or(cell.attr(Attr::Align)) {
+    match cell.style("text-align").or(cell.attr(Attr::Align)) {
         Some(value) if value.starts_with("right") => " --: |",
         Some(value) if value.starts_with("center") => " :-: |",
         _ => " --- |",

@@ -1,77 +1,97 @@
 //! Chooses the content of a page whose markup does not say where it is, with a learned model.
 //!
-//! A first pass scores each block by itself and its surroundings. A second scores it again, knowing
-//! its neighbours' scores. Postprocessing then restores what a reader would miss.
+//! A lexicon scores each block's words and names, from which the content's container is found. Trees
+//! then score each block by its place relative to that container. The blocks are decided together,
+//! and postprocessing restores what a reader would miss.
 
+mod container;
+mod declared;
+mod decode;
+mod duplicates;
+#[cfg(any(test, feature = "training"))]
+pub mod examples;
 mod features;
+mod lexicon;
 mod model;
 mod neighbours;
 mod page_type;
-mod phrases;
 mod postprocess;
 mod segmentation;
+mod words;
 
+use url::Url;
+
+pub use self::model::Model;
+use self::page_type::PageType;
 use self::{
-    features::{FIRST_PASS, Features},
-    model::FeatureMatrix,
-    neighbours::SECOND_PASS,
+    declared::Matches, features::Features, model::FeatureMatrix, postprocess::Selection,
     segmentation::Segmentation,
 };
-pub use self::{model::Model, page_type::PageType};
-use crate::convert::dom::{DomNode, DropReason};
+use crate::convert::{
+    dom::{DomNode, DropReason},
+    metadata::{HeadMetadata, JsonLd},
+};
+use crate::url::site_host;
 
-/// Trained on WCXB 1.0 by Murrough Foley (CC BY 4.0).
+/// Trained on WCXB 1.0 by Murrough Foley (CC BY 4.0), on trafilatura's evaluation set by Adrien
+/// Barbaresi and contributors (Apache-2.0), and on manuals from Debian.
 pub const MODEL: Model = Model::read(include_bytes!("model.bin"));
 
-const MAX_BLOCKS: usize = 4000;
+/// A page's blocks, with what the page declares about them.
+pub struct Candidates<'a> {
+    page: Segmentation<'a>,
+    page_type: PageType,
+    matches: Vec<Matches>,
+    /// The index of the block that is the title.
+    title: usize,
+}
 
-pub fn drop_low_scoring(body: DomNode, page_type: PageType, model: Model) {
-    let segmentation = Segmentation::of(body);
-    // The model has seen nothing like a page this long, and its clutter is a small part of it.
-    if segmentation.blocks.len() > MAX_BLOCKS {
-        return;
+impl<'a> Candidates<'a> {
+    /// `None` for a page with no text.
+    pub fn of(
+        body: DomNode<'a>,
+        head: &HeadMetadata,
+        json_ld: &JsonLd,
+        url: Option<&Url>,
+        is_forum: bool,
+    ) -> Option<Self> {
+        // A saved page may be read under another address than its links have.
+        let declared_url = head.metas(&["og:url"]).find_map(|address| Url::parse(address).ok());
+        let page = Segmentation::of(body, declared_url.as_ref().or(url).map_or("", site_host));
+        let page_type = PageType::of(head, json_ld, url, is_forum);
+        let matches = declared::matches(&page, head, json_ld);
+        let title = declared::title_block(&page, &matches);
+        (!page.blocks.is_empty()).then_some(Self { page, page_type, matches, title })
     }
-    let scores = model.second.score(&table(&segmentation, page_type, model));
-    let is_kept = postprocess::decide(&segmentation, &scores);
-    for (block, _) in segmentation.blocks.iter().zip(&is_kept).filter(|(_, is_kept)| !**is_kept) {
-        let drop_piece = |node: DomNode| {
-            node.drop_as(DropReason::LowScore);
-            false
+
+    pub fn drop_low_scoring(&self, model: Model) {
+        let scores = model.score(&self.features(model));
+        let mut selection = Selection::decide(self, &scores);
+        let drop_block = |index: usize, reason| {
+            let block = &self.page.blocks[index];
+            let drop_piece = |node: DomNode| {
+                node.drop_as(reason);
+                false
+            };
+            block.element.walk_range(block.nodes.clone(), drop_piece).for_each(drop);
         };
-        body.walk_range(block.nodes.clone(), drop_piece).for_each(drop);
-    }
-    for &(image, next) in &segmentation.images {
-        if !postprocess::keeps_image(&segmentation, &is_kept, image, next) {
-            image.drop_as(DropReason::LowScore);
+        for index in (0..scores.len()).filter(|&index| !selection.is_kept[index]) {
+            drop_block(index, DropReason::LowScore);
+        }
+        let has_social_card = self.page_type.has_social_card;
+        for index in duplicates::repeated_blocks(&self.page, &selection.is_kept, has_social_card) {
+            drop_block(index, DropReason::Duplicate);
+            selection.is_kept[index] = false;
+        }
+        for &(image, next) in &self.page.images {
+            if !selection.keeps_image(image, next) {
+                image.drop_as(DropReason::LowScore);
+            }
         }
     }
-}
 
-fn table(segmentation: &Segmentation, page_type: PageType, model: Model) -> FeatureMatrix {
-    let features = Features::new(segmentation);
-    let mut table = FeatureMatrix::new(segmentation.blocks.len(), FIRST_PASS + SECOND_PASS);
-    features.fill(&mut table, page_type);
-    neighbours::fill(&features, &model.first.score(&table), &mut table);
-    table
-}
-
-/// The text of each block, with its features for the first pass and for the second.
-#[cfg(feature = "training")]
-pub fn examples(
-    body: DomNode,
-    page_type: PageType,
-    model: Model,
-) -> Vec<(String, Vec<u8>, Vec<u8>)> {
-    let segmentation = Segmentation::of(body);
-    let table = table(&segmentation, page_type, model);
-    let example = |(index, block): (usize, &segmentation::TextBlock)| {
-        let is_within = |node: DomNode| block.nodes.contains(&node.id()) && node.is_kept();
-        let text = block.element.text_where(usize::MAX, is_within);
-        (
-            text,
-            table.row(index).take(FIRST_PASS).collect(),
-            table.row(index).skip(FIRST_PASS).collect(),
-        )
-    };
-    segmentation.blocks.iter().enumerate().map(example).collect()
+    fn features(&self, model: Model) -> FeatureMatrix {
+        let priors = lexicon::priors(&self.page, model.lexicon);
+        Features::new(&self.page, &priors, &self.matches, self.title).matrix(self.page_type)
+    }
 }

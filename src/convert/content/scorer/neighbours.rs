@@ -1,82 +1,73 @@
-//! The second pass's features: how the first pass scored what is around each block.
+//! Features from the first pass's scores for what is around each block.
 
-use foldhash::HashMap;
+use std::ops::Range;
 
-use super::{
-    features::{FIRST_PASS, Features, LEVELS, log_scale, share},
-    model::FeatureMatrix,
-};
+use super::{features::share, lexicon::Prior, segmentation::Segmentation};
 
-pub const SECOND_PASS: usize = 2 * LEVELS + 14;
+pub const NEIGHBOUR_FEATURES: usize = 11;
 
-/// Prefix sums over the blocks.
-#[derive(Clone, Copy, Default)]
-struct Sums {
-    size: u64,
-    /// Each block's size times its score.
-    kept: u64,
+pub struct Neighbours<'p> {
+    priors: &'p [Prior],
+    /// Prefix sums over the blocks: of size, and of size times score.
+    sums: Vec<(u64, u64)>,
 }
 
-impl Sums {
-    fn plus(self, size: u32, score: u8) -> Self {
-        Self {
-            size: self.size + u64::from(size),
-            kept: self.kept + u64::from(size) * u64::from(score),
+impl<'p> Neighbours<'p> {
+    pub fn new(page: &Segmentation, priors: &'p [Prior]) -> Self {
+        let mut sums = Vec::with_capacity(priors.len() + 1);
+        sums.push((0, 0));
+        for (index, (block, prior)) in page.blocks.iter().zip(priors).enumerate() {
+            let (size, (sizes, scores)) = (u64::from(block.counts.size), sums[index]);
+            sums.push((sizes + size, scores + size * u64::from(prior.score)));
         }
+        Self { priors, sums }
     }
 
-    fn minus(self, other: Self) -> Self {
-        Self { size: self.size - other.size, kept: self.kept - other.kept }
+    fn totals(&self, blocks: Range<usize>) -> (f32, f32) {
+        let at = |index: usize| self.sums[index.min(self.priors.len())];
+        let (first, last) = (at(blocks.start), at(blocks.end));
+        ((last.0 - first.0) as i64 as f32, (last.1 - first.1) as i64 as f32)
     }
 
-    fn mean(self) -> u8 {
-        (self.kept as f32 / self.size.max(1) as f32) as u8
+    /// The mean score of these blocks, weighted by size.
+    pub fn mean(&self, blocks: Range<usize>) -> u8 {
+        let (size, scores) = self.totals(blocks);
+        (scores / size.max(1.0)) as u8
     }
 
-    fn kept_size(self) -> u32 {
-        (self.kept / 255) as u32
+    /// Their size, weighted by their scores.
+    pub fn content(&self, blocks: Range<usize>) -> u32 {
+        (self.totals(blocks).1 / 255.0) as u32
+    }
+
+    /// Their share of the page's likely content.
+    pub fn share(&self, blocks: Range<usize>) -> u8 {
+        share(self.content(blocks), self.content(0..self.priors.len()))
+    }
+
+    /// The first pass's log-odds for a block's text alone.
+    pub fn text(&self, index: usize) -> u8 {
+        self.priors.get(index).map_or(0, |prior| as_byte(prior.text))
+    }
+
+    pub fn features(&self, index: usize) -> [u8; NEIGHBOUR_FEATURES] {
+        let score = |index: usize| self.priors.get(index).map_or(0, |prior| prior.score);
+        [
+            score(index),
+            self.text(index),
+            as_byte(self.priors[index].names),
+            score(index.wrapping_sub(1)),
+            score(index + 1),
+            self.mean(index.saturating_sub(3)..index),
+            self.mean(index + 1..index + 4),
+            self.mean(index.saturating_sub(10)..index),
+            self.mean(index + 1..index + 11),
+            self.share(0..index),
+            self.share(index + 1..usize::MAX),
+        ]
     }
 }
 
-pub fn fill(features: &Features, scores: &[u8], table: &mut FeatureMatrix) {
-    let (blocks, regions) = (&features.segmentation.blocks, &features.segmentation.regions);
-    let mut running = Vec::with_capacity(blocks.len() + 1);
-    running.push(Sums::default());
-    let mut paths =
-        HashMap::<u64, Sums>::with_capacity_and_hasher(blocks.len(), Default::default());
-    for (index, (block, &score)) in blocks.iter().zip(scores).enumerate() {
-        running.push(running[index].plus(block.counts.size, score));
-        let alike = paths.entry(regions[block.region].path_hash).or_default();
-        *alike = alike.plus(block.counts.size, score);
-    }
-    let between = |start: usize, end: usize| {
-        running[end.min(blocks.len())].minus(running[start.min(blocks.len())])
-    };
-    let page = between(0, blocks.len());
-    for (index, block) in blocks.iter().enumerate() {
-        let score_at = |index: usize| scores.get(index).copied().unwrap_or(0);
-        let mut row = [0; SECOND_PASS];
-        for (slot, region) in row.chunks_exact_mut(2).zip(features.levels(block)) {
-            let around = between(regions[region].blocks.start, regions[region].blocks.end);
-            slot.copy_from_slice(&[around.mean(), share(around.kept_size(), page.kept_size())]);
-        }
-        let alike = paths[&regions[block.region].path_hash];
-        row[2 * LEVELS..].copy_from_slice(&[
-            scores[index],
-            score_at(index.wrapping_sub(1)),
-            score_at(index + 1),
-            between(index.saturating_sub(3), index).mean(),
-            between(index + 1, index + 4).mean(),
-            between(index.saturating_sub(10), index).mean(),
-            between(index + 1, index + 11).mean(),
-            share(running[index].kept_size(), page.kept_size()),
-            log_scale(running[index].kept_size()),
-            log_scale(between(index + 1, blocks.len()).kept_size()),
-            alike.mean(),
-            share(alike.kept_size(), page.kept_size()),
-            page.mean(),
-            log_scale(page.kept_size()),
-        ]);
-        table.set_row(index, FIRST_PASS, &row);
-    }
+fn as_byte(log_odds: f32) -> u8 {
+    (128.0 + log_odds * 24.0) as u8
 }

@@ -1,5 +1,8 @@
-//! Detects interstitials: bot checks, and empty shells that scripts would fill.
+//! Detects interstitials: bot checks, login and cookie walls, and shells that scripts would fill.
 
+mod wall;
+
+use self::wall::Remainder;
 use super::{
     dom::{Attr, DomNode, DropReason, Holds, Tag},
     metadata::HeadMetadata,
@@ -10,6 +13,7 @@ use crate::base::{Code, Error};
 /// A page with more text than this is never an interstitial.
 const MAX_CHECK_SIZE: u32 = 1500;
 const MAX_SHELL_SIZE: u32 = 200;
+const MAX_PLACEHOLDER_SIZE: u32 = 40;
 
 /// The whole titles of bot checks and of error pages from CDNs, as letters only.
 const CHECK_TITLES: [&str; 17] = [
@@ -72,29 +76,49 @@ const MOUNT_POINTS: [&str; 13] = [
 
 /// Call this once hidden text has been dropped, and before content is selected.
 pub fn find(html: &str, body: DomNode, head: &HeadMetadata, subject: &str) -> Option<Error> {
-    let texts = body
-        .walk(|node| is_read(node) && !node.tag().is_non_text())
-        .filter(|node| node.tag() == Tag::Text);
-    let mut size = 0;
-    if texts.into_iter().any(|text| {
-        size += text.size();
-        size > MAX_CHECK_SIZE
-    }) {
-        return None;
-    }
-    if is_bot_check(html, body, head) {
+    let blocked = |what: &str, advice: &str| {
         let message = format!(
-            "{subject} answered with a bot check or its network's error page, not with the page. \
-             Try again later, or pass the cookies of a browser session with --cookie."
+            "{subject} answered with {what}, not with the page. \
+             {advice} the cookies of a browser session with --cookie."
         );
-        return Some(Error::new(Code::Blocked, message));
-    }
-    (size <= MAX_SHELL_SIZE && is_shell(body, head)).then(|| {
+        Some(Error::new(Code::Blocked, message))
+    };
+    let needs_scripts = || {
         let message = format!(
             "{subject} is empty until its scripts run. Try --render always, which needs Chrome."
         );
-        Error::new(Code::NeedsJavascript, message)
-    })
+        Some(Error::new(Code::NeedsJavascript, message))
+    };
+    let mut size = 0;
+    let is_short = body.walk(|node| is_read(node) && !node.tag().is_non_text()).all(|node| {
+        size += if node.tag() == Tag::Text { node.size() } else { 0 };
+        size <= MAX_CHECK_SIZE
+    });
+    if is_short && is_bot_check(html, body, head) {
+        return blocked("a bot check or its network's error page", "Try again later, or pass");
+    }
+    match Remainder::of(body) {
+        Some(rest) if rest.is_login_wall(head) => blocked("a login form", "Sign in, and pass"),
+        Some(rest)
+            if rest.is_only_a_notice()
+                && head.has_scripts
+                && body.descendants().any(is_empty_mount) =>
+        {
+            needs_scripts()
+        }
+        Some(rest) if rest.is_only_a_notice() || rest.asks_for_consent(body, head) => {
+            blocked("a request for consent to cookies", "Answer it, and pass")
+        }
+        _ if size <= MAX_SHELL_SIZE && is_shell(body, head) => needs_scripts(),
+        _ => None,
+    }
+}
+
+/// Whether it is the element that a framework would render the page into.
+fn is_empty_mount(node: DomNode) -> bool {
+    node.size() <= MAX_PLACEHOLDER_SIZE
+        && !node.holds(Holds::HEADING | Holds::PARAGRAPH)
+        && MOUNT_POINTS.contains(&node.attr(Attr::Id).unwrap_or(node.name()))
 }
 
 fn is_read(node: DomNode) -> bool {
@@ -125,7 +149,6 @@ fn is_bot_check(html: &str, body: DomNode, head: &HeadMetadata) -> bool {
 }
 
 fn is_shell(body: DomNode, head: &HeadMetadata) -> bool {
-    const MAX_PLACEHOLDER_SIZE: u32 = 40;
     if head.refresh().is_some() || !head.frames.is_empty() {
         return false;
     }
@@ -155,11 +178,6 @@ fn is_shell(body: DomNode, head: &HeadMetadata) -> bool {
     );
     let has_notice =
         body.descendants().any(|node| node.dropped() == Some(DropReason::ScriptNotice));
-    let is_empty_mount = |node: DomNode| {
-        node.size() <= MAX_PLACEHOLDER_SIZE
-            && !node.holds(Holds::HEADING | Holds::PARAGRAPH)
-            && MOUNT_POINTS.contains(&node.attr(Attr::Id).unwrap_or(node.name()))
-    };
     let has_own_content = body.kept().any(|node| {
         matches!(node.tag(), Tag::P | Tag::Pre | Tag::Li | Tag::Td)
             && node.prose_size() > 0
