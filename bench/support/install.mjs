@@ -11,13 +11,26 @@ fs.mkdirSync(cache, { recursive: true })
 
 const toStderr = { stdio: ['ignore', 2, 2] }
 
-/** Installs `specs` as one group, and returns a `require` that finds them. */
-export function npmPackages(group, specs) {
+/** Installs `specs` as one group, and returns its folder. */
+export function npmFolder(group, specs) {
   const folder = path.join(cache, group)
   if (!fs.existsSync(path.join(folder, 'node_modules'))) {
     execFileSync('npm', ['install', '--silent', '--prefix', folder, ...specs], toStderr)
   }
-  return createRequire(path.join(folder, 'index.js'))
+  return folder
+}
+
+/** Installs `specs` as one group, and returns a `require` that finds them. */
+export const npmPackages = (group, specs) => createRequire(path.join(npmFolder(group, specs), 'index.js'))
+
+/** Installs `specs` in a virtual environment, and returns a function from a program's name to its path. */
+export function pythonPrograms(group, specs) {
+  const program = (name) => path.join(cache, group, 'bin', name)
+  if (!fs.existsSync(program('pip'))) {
+    execFileSync('python3', ['-m', 'venv', path.join(cache, group)], toStderr)
+    execFileSync(program('pip'), ['install', '--quiet', ...specs], toStderr)
+  }
+  return program
 }
 
 /** The file or folder of a Debian package that ends in `suffix`. Only root can install a missing one. */
