@@ -4,6 +4,8 @@ mod content;
 mod declarations;
 mod decode;
 mod dom;
+#[cfg(test)]
+mod fixture_tests;
 mod html;
 mod interstitial;
 mod links;
@@ -13,7 +15,7 @@ mod refresh;
 #[cfg(test)]
 mod tests;
 mod text;
-#[cfg(feature = "training")]
+#[cfg(any(test, feature = "training"))]
 mod training;
 mod types;
 mod writer;

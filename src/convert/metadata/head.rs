@@ -74,6 +74,11 @@ impl<'a> HeadMetadata<'a> {
         self.metas(names).map(one_line).find(|content| !content.is_empty())
     }
 
+    /// Whether the page describes itself for social networks, as those of a plain manual do not.
+    pub fn has_social_card(&self) -> bool {
+        self.metas(&["og:title", "og:type"]).next().is_some()
+    }
+
     pub fn refresh<T>(&self, resolve: impl FnOnce(&'a str) -> Option<T>) -> Option<Refresh<T>> {
         Refresh::parse(self.metas(&["refresh"]).next()?, resolve)
     }
