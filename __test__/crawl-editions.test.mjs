@@ -150,6 +150,23 @@ test('a front page with no closing slash is known by its links', async (t) => {
   await assertTakes(t, routes, '/docs/', [...under('/docs/'), '/docs/beta'])
 })
 
+test('an edition may be in an archive, have a name of its own, or end a file’s name', async (t) => {
+  const others = ['/d/versions/1_0/', '/d/buster/', '/d/deutsch/', '/d/install.fr.html']
+  const routes = {
+    ...edition('/d/', { others }),
+    ...edition('/d/versions/1_0/', { title: (name) => `${name} (unmaintained)` }),
+    ...edition('/d/buster/', { head: (name) => `<link rel="canonical" href="/d/${name}">` }),
+    ...edition('/d/deutsch/', { lang: 'de' }),
+    '/d/install.fr.html': page('Installer').replace('lang="en"', 'lang="fr"'),
+  }
+  const taken = await crawled(await serve(t, routes), '/d/')
+  // A front page alone shows nothing of what is beneath it.
+  assert.deepEqual(
+    taken.filter((path) => !/(buster|deutsch)\/$/.test(path)),
+    under('/d/').sort(),
+  )
+})
+
 test('hreflang shows a translation whatever its address', async (t) => {
   const pair = (en, de) =>
     `<link rel="alternate" hreflang="en" href="${en}"><link rel="alternate" hreflang="de" href="${de}">`
@@ -169,7 +186,10 @@ for (const [what, folders] of Object.entries({
   'a folder for each release': { '/docs/releases/2.0/': {}, '/docs/releases/latest/': {} },
   'two versions of an API, of which neither is the start’s': { '/docs/api/v1/': {}, '/docs/api/v2/': {} },
   'departments and programming languages': { '/docs/it/': {}, '/docs/hr/': {}, '/docs/cs/': {} },
-  'a guide for developers': { '/docs/dev/': { names: ['building', 'testing', 'install'] } },
+  'a guide for developers': {
+    '/docs/dev/': { names: ['building', 'testing', 'style', 'install', 'tokens'] },
+  },
+  'guides to countries, in the start’s language': { '/docs/de/': { title: (name) => `${name} in Germany` } },
 })) {
   test(`content is kept: ${what}`, async (t) => {
     const editions = Object.entries(folders).map(([folder, options]) => edition(folder, options))

@@ -90,6 +90,20 @@ test('the views of a list are not pages and are not explored, and its second pag
   assert.deepEqual(skipped, { duplicate: 5 })
 })
 
+test('later pages and plain pages are kept, whatever their parameters are called', async (t) => {
+  const queries = ['pageNumber=2', 'page=3&sort=new', 'seite=2&limit=10', 'sku=7', 't=8']
+  const listed = ({ url }) =>
+    article(
+      1,
+      queries.map((query) => `list?${query}`),
+      canonical('/docs/list'),
+      `<p>${url}</p>`,
+    )
+  const routes = ['', ...queries.map((query) => `?${query}`)].map((query) => [`/docs/list${query}`, listed])
+  const site = await serve(t, { '/docs/': article(0, ['list']), ...Object.fromEntries(routes) })
+  assert.deepEqual((await crawled(site)).paths, Object.keys(site.routes).sort())
+})
+
 test('noindex and nofollow hold, by meta or header, unless the start has them', async (t) => {
   const site = await serve(t, {
     '/docs/': article(0, ['tags', 'old', 'sealed', 'google']),

@@ -36,7 +36,7 @@ test('with credentials, no job follows a logout link, by its address or its text
 
 for (const query of [
   'access_token=hunter2',
-  'token=correct-horse-battery',
+  'shareToken=correct-horse-battery',
   'X-Amz-Expires=9&X-Amz-Signature=hunter2',
 ]) {
   test(`${query.split('=').at(-2)} in an address is sent, and never stored or printed`, async (t) => {

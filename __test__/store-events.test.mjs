@@ -131,7 +131,32 @@ const EVENTS = {
   'new addresses give a page that is there': {
     routes: { [HOME]: home([`${at(1)}?ref=menu`, ...LINKED]), [`${at(1)}?ref=menu`]: article(1) },
   },
+  'a page becomes a short hub for its new parts': {
+    routes: {
+      [at(1)]: page('Page 1', ['a', 'b', 'c'], marked('mark1b', 'Pick a part.')),
+      ...each(['/docs/a', '/docs/b', '/docs/c'], (_, n) => article(n + 20)),
+    },
+    pages: { [at(1)]: 'mark1b', ...each(['/docs/a', '/docs/b', '/docs/c'], (_, n) => `mark${n + 20}`) },
+  },
+  'one page gives a long notice, which cannot be told from a rewrite': {
+    routes: { [at(1)]: page('Page 1', [], marked('mark1b', `${LONG_NOTICE} `.repeat(3))) },
+    pages: { [at(1)]: 'mark1b' },
+  },
 
+  'every page but the start takes one title, over texts that differ': {
+    routes: each(LINKED, (_, n) => notice('For sale', prose(n + 70, 6))),
+    failed: each(LINKED, 'SUSPECT_CONTENT'),
+  },
+  'a page gives its first sentence, and asks for a login': {
+    routes: { [at(1)]: page('Page 1', [], marked('mark1', `${prose(1, 1)} Sign in to read on, please.`)) },
+    failed: { [at(1)]: 'SUSPECT_CONTENT' },
+  },
+  'every page redirects for good to its own path elsewhere': {
+    routes: each(ALL, (path) => redirect(`/parked${path}`)),
+  },
+  'the start fails, and the rest is split between 404 and 503': {
+    routes: each(ALL, (_, n) => ({ status: n % 3 === 1 ? 404 : 503 })),
+  },
   'error statuses': {
     routes: { [at(1)]: { status: 500 }, [at(2)]: { status: 403 }, [HUB]: { status: 401 } },
     failed: each([at(1), at(2), HUB], 'HTTP_STATUS'),

@@ -49,6 +49,33 @@ test('addresses that differ on each request change no file and no record', async
   assert.equal(site.requests.filter((request) => request.path.includes('.png')).length, 2)
 })
 
+test('a notice within a frame that is most of each page replaces nothing', async (t) => {
+  const framed = (n, text) => page(`Page ${n}`, n ? [] : ['p1', 'p2'], `${text}<p>${prose(50, 8)}</p>`)
+  const paths = ['/docs/', '/docs/p1', '/docs/p2']
+  const routes = (text) => Object.fromEntries(paths.map((path, n) => [path, framed(n, text(n))]))
+  const site = await serve(
+    t,
+    routes((n) => marked(`mark${n}`, prose(n, 4))),
+  )
+  const jobs = threeJobs(t, site)
+  await jobs.run()
+  Object.assign(
+    site.routes,
+    routes(() => marked('marknotice', 'Temporarily unavailable.')),
+  )
+  await jobs.run()
+  await jobs.assertHolds(Object.fromEntries(paths.map((path, n) => [path, `mark${n}`])))
+})
+
+test('a small site that answers 404 everywhere loses nothing', async (t) => {
+  const { routes, pages } = manual(1)
+  const jobs = threeJobs(t, await serve(t, routes))
+  await jobs.run()
+  for (const route in routes) delete routes[route]
+  await jobs.run()
+  await jobs.assertHolds(pages)
+})
+
 test('a new cookie makes each job download again', async (t) => {
   const site = await serve(t, manual(1).routes)
   const jobs = threeJobs(t, site)

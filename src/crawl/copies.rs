@@ -42,7 +42,7 @@ pub fn is_named(url: &Url, name: &str) -> bool {
 
 /// Whether a link adds a parameter to the page's own, as the filters of a list do.
 pub fn has_refinements(url: &Url, links: &[String]) -> bool {
-    let own: Vec<_> = url.query_pairs().collect();
+    let own: Vec<_> = url.query_pairs().filter(|(name, _)| !is_paging(name)).collect();
     let refines = |link: Url| {
         link.path() == url.path()
             && link.query_pairs().filter(|(name, _)| !is_paging(name)).count() > own.len()
@@ -79,10 +79,4 @@ pub fn is_view(url: &Url, canonical: &Url, has_same_title: bool, has_refinements
             .map(|(name, _)| name.to_ascii_lowercase())
             .filter(|name| !is_paging(name))
             .any(is_view)
-}
-
-/// Whether an address with no query may be a later page of a list or a thread.
-pub fn may_be_paged(url: &Url) -> bool {
-    let last = page_stem(url.path()).trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-    url.query().is_some() || last.ends_with(|c: char| c.is_ascii_digit())
 }

@@ -21,7 +21,6 @@ pub struct Selector {
     obeys_nofollow: bool,
     /// How many pages have each title.
     titles: HashMap<u32, u32>,
-    start_title: u32,
     /// See `copies::later_page`.
     later_pages: HashSet<u128>,
 }
@@ -50,11 +49,10 @@ pub struct CrawlState<'a> {
 }
 
 impl Selector {
-    pub fn new(plan: &Plan, PageHints { declared, title, .. }: &PageHints) -> Self {
+    pub fn new(plan: &Plan, PageHints { declared, .. }: &PageHints) -> Self {
         let obeys_noindex = plan.respect_noindex && !declared.is_noindex;
         Self {
             obeys_noindex,
-            start_title: *title,
             obeys_nofollow: obeys_noindex && !declared.is_nofollow,
             ..Self::default()
         }
@@ -103,14 +101,8 @@ impl Selector {
             // Whatever else its address has, the first sight of a list's page 2 is that page.
             let is_new_page =
                 copies::later_page(&page.url).is_some_and(|it| !self.later_pages.contains(&it));
-            // A product in two collections may differ in a line. Only the two have its title.
-            let is_variant = title == hints.title
-                && title != self.start_title
-                && self.titles.get(&title) == Some(&1)
-                && !copies::may_be_paged(&page.url);
-            is_variant
-                || !is_new_page
-                    && copies::is_view(&page.url, url, title == hints.title, hints.has_refinements)
+            !is_new_page
+                && copies::is_view(&page.url, url, title == hints.title, hints.has_refinements)
         };
         if is_stored && !plan.is_fresh {
             Verdict::Keep

@@ -119,7 +119,7 @@ impl Editions {
             return match tags.next().zip(self.language.as_deref().map(split_tag)) {
                 // A site may have little in its start's language, and all the rest in this one.
                 Some((tag, own)) if tag.0 != own.0 => {
-                    !mirrored.is_empty() || self.pages.len() > known
+                    !mirrored.is_empty() || self.pages.len() >= known
                 }
                 Some((tag, own)) if tag != own && tag == split_tag(name) => !mirrored.is_empty(),
                 Some(_) => is_clear && has_same_titles != Some(false) && group.samples.len() > 1,
