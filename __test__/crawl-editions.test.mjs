@@ -180,6 +180,17 @@ test('hreflang shows a translation whatever its address', async (t) => {
   assert.equal(site.hits('/start'), 0)
 })
 
+test('a parameter on one page is no version, and nor is the next chapter', async (t) => {
+  const videos = ['/docs/install?v=1a', '/docs/install?v=2b']
+  const routes = {
+    ...edition('/docs/', { others: [...videos, '/docs/course/1.1/'] }),
+    ...Object.fromEntries(videos.map((path) => [path, page('install', [], `<p>${path}</p>`)])),
+    ...edition('/docs/course/1.1/', { others: ['/docs/course/1.2/'] }),
+    ...edition('/docs/course/1.2/'),
+  }
+  await assertTakes(t, routes, '/docs/', Object.keys(routes))
+})
+
 for (const [what, folders] of Object.entries({
   'release notes with pages of their own': { '/docs/2.0/': { names: ['changes', 'thanks', 'install'] } },
   'release notes that reuse the names': { '/docs/2.0/': { title: (name) => `Changes to ${name}` } },

@@ -190,6 +190,14 @@ const EVENTS = {
     },
     failed: { [at(1)]: 'HTTP_STATUS' },
   },
+  'a permanent redirect to a login that knows the way back': {
+    routes: { [at(1)]: redirect(`/login?next=${at(1)}`) },
+    failed: { [at(1)]: 'HTTP_STATUS' },
+  },
+  'a page keeps only its title': {
+    routes: { [at(1)]: page('Page 1', [], '') },
+    failed: { [at(1)]: 'SUSPECT_CONTENT' },
+  },
   'a delayed refresh': {
     routes: {
       [at(1)]: notice('Back soon', '').replace(

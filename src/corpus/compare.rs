@@ -92,8 +92,11 @@ pub struct Doubt {
     pub shares_little: bool,
     /// How it also looks like a notice, if it shares little.
     pub sign: Option<&'static str>,
+    /// Whether the sign is only its length or its links, which a new hub for its parts has too.
+    pub is_by_shape: bool,
     pub text: Change,
-    pub title: Change,
+    /// If it has a new one, and has lost a fifth of its text.
+    pub title: Option<Change>,
 }
 
 /// Digests of a masked text, before and after.
@@ -114,14 +117,18 @@ pub fn doubt(before: WholePage, after: WholePage, new: &Shingles) -> Option<Doub
     let old = Shingles::of(&before.content.markdown);
     let shared = new.pairs.iter().filter(|pair| old.pairs.binary_search(pair).is_ok()).count();
     let (had, has) = (before.capture.signs, after.capture.signs);
-    let title_of = |page: &WholePage| xxh3_64(mask(&page.content.details.title).as_bytes());
-    let title = Change { old: title_of(&before), new: title_of(&after) };
-    let is_retitled = after.content.details.title != before.content.details.title;
+    let [old_title, new_title] = [&before, &after].map(|page| &page.content.details.title);
+    let is_retitled = old_title != new_title;
+    // A notice's title may hold a request id.
+    let masked_title = Some(mask(new_title)).filter(|masked| *masked != mask(old_title));
+    let title = masked_title
+        .map(|it| Change { old: xxh3_64(old_title.as_bytes()), new: xxh3_64(it.as_bytes()) });
     // What a failed request leaves out may be a small part of the page.
     let lacks_data = has.failed_requests > had.failed_requests && shared * 10 < old.pairs.len() * 9;
     let shares_little = shared * 2 < old.pairs.len() || lacks_data;
     // A page that was only cut down has no new words, and one that became a hub has new links.
-    let is_cut = new.pairs.len() - shared <= MAX_PAIRS_OF_A_CUT.max(new.pairs.len() / 10);
+    let is_cut =
+        new.pairs.len() - shared <= MAX_PAIRS_OF_A_CUT.max(new.pairs.len() / 10).min(shared / 2);
     let (old_links, new_links) = (before.capture.link_count, after.capture.link_count);
     let is_far_shorter = new.letters * if new.is_short() { 2 } else { 10 } < old.letters
         && (is_retitled || old.letters - new.letters >= MIN_LOST_LETTERS)
@@ -131,10 +138,11 @@ pub fn doubt(before: WholePage, after: WholePage, new: &Shingles) -> Option<Doub
     let shape =
         is_far_shorter.then_some("is far shorter").or(is_bare.then_some("has lost its links"));
     let sign = new_sign(had, has).or(shape).filter(|_| shares_little);
-    let has_lost_part =
-        shared * 5 <= old.pairs.len() * 4 || is_retitled && new.letters < old.letters;
-    let text = Change { old: old.digest(), new: new.digest() };
-    (shares_little || has_lost_part).then_some(Doubt { shares_little, sign, text, title })
+    let has_lost_part = shares_little || shared * 5 <= old.pairs.len() * 4;
+    let (text, title) =
+        (Change { old: old.digest(), new: new.digest() }, title.filter(|_| has_lost_part));
+    let doubt = Doubt { shares_little, sign, is_by_shape: sign == shape, text, title };
+    (has_lost_part || is_retitled && new.letters < old.letters).then_some(doubt)
 }
 
 /// Only a new sign counts, since some sites have a login box or a broken tracker on every page.

@@ -175,9 +175,18 @@ impl Observation {
     /// Whether a temporary hop led away from the page that was asked for. One that ends at a
     /// respelling of its address, or back at it with a cookie, does not.
     pub fn is_diverted(&self) -> bool {
-        self.redirects.iter().any(|hop| !hop.is_permanent)
+        self.redirects.iter().any(|hop| !hop.is_permanent || leads_back(&hop.to, &self.address))
             && self.page().is_none_or(|page| UrlKey::of(&page.url) != UrlKey::of(&self.address))
     }
+}
+
+/// Whether `target` is told to return to `address`, as a login is, whatever status led there.
+fn leads_back(target: &Url, address: &Url) -> bool {
+    const NAMES: [&str; 6] = ["next", "return", "redirect", "continue", "callback", "came_from"];
+    target.query_pairs().any(|(name, value)| {
+        NAMES.iter().any(|start| name.to_ascii_lowercase().starts_with(start))
+            && value.contains(address.path())
+    })
 }
 
 impl Capture {

@@ -39,10 +39,11 @@ impl Notices {
                 Some(format!("shares little with its stored text, and {sign}"))
             }
             Some(Doubt { text, .. }) if self.texts.contains(&text.new) => Some(NEAR_COPY.into()),
-            Some(Doubt { shares_little: true, title, .. })
-                if self.is_site_down || self.titles.contains(&title.new) =>
+            Some(Doubt { shares_little, title, .. })
+                if shares_little && self.is_site_down
+                    || title.is_some_and(|it| self.titles.contains(&it.new)) =>
             {
-                Some("shares little with its stored text, while other pages give a notice".into())
+                Some("has lost much of its stored text, while other pages give a notice".into())
             }
             _ => candidate
                 .group
@@ -60,6 +61,7 @@ impl Notices {
 
 impl Reconciler {
     pub(super) fn find_notices(&mut self, texts: &dyn Texts) -> Result<Notices> {
+        self.excuse_hubs();
         let mut notices = Notices::default();
         // For each group, the stored texts that it would replace, and the texts that it has now.
         let mut groups: HashMap<usize, [HashSet<&str>; 2]> = HashMap::default();
@@ -94,14 +96,25 @@ impl Reconciler {
         notices.groups.extend(found);
         let doubts = || self.waiting.iter().filter_map(|candidate| candidate.doubt);
         notices.texts = converging(doubts().map(|it| it.text), 2);
-        notices.titles =
-            converging(doubts().filter(|it| it.shares_little).map(|it| it.title), MIN_PAGES);
+        notices.titles = converging(doubts().filter_map(|it| it.title), MIN_PAGES);
         let known = self.waiting.iter().filter(|candidate| notices.verdict(candidate).is_some());
         let known: Vec<_> = known.filter_map(|it| it.doubt).map(|it| it.text.new).collect();
         notices.is_site_down =
             known.len() >= MIN_PAGES && known.len() * 2 > self.askers.iter().flatten().count();
         notices.texts.extend(known);
         Ok(notices)
+    }
+
+    /// A page that leads to several new ones has been split, and is no notice.
+    fn excuse_hubs(&mut self) {
+        let is_part = |it: &&Candidate| it.earlier.is_none() && it.group.is_none();
+        let parts =
+            count(self.waiting.iter().filter(is_part).filter_map(|it| it.observation.parent));
+        for Candidate { observation, doubt, .. } in &mut self.waiting {
+            let is_hub =
+                parts.get(&digest(&page_of(observation).url)).is_some_and(|&count| count > 1);
+            doubt.iter_mut().filter(|it| is_hub && it.is_by_shape).for_each(|it| it.sign = None);
+        }
     }
 
     /// The stored pages to keep although they are gone, since over half of their host's or their

@@ -5,7 +5,7 @@ use url::Url;
 
 use super::{
     Editions, GroupKey,
-    marker::{AddressParts, EditionKind, Family, is_clear_language, split_tag},
+    marker::{AddressParts, EditionKind, Family, is_clear_language, numbers, split_tag},
 };
 use crate::crawl::{hints::PageLinks, request::CrawlRequest};
 
@@ -99,7 +99,9 @@ impl Editions {
     }
 
     pub(super) fn is_other_edition(&self, family: &Family, name: &str, group: &Group) -> bool {
-        if self.wanted.contains(&family.kind) {
+        // A start that links only to chapter 1.1 has not chosen a version over 1.2.
+        let is_later = self.guessed.get(family).is_some_and(|own| numbers(name) > numbers(own));
+        if self.wanted.contains(&family.kind) || is_later {
             return false;
         }
         let Overlap { known, mirrored } = self.overlap(family, name, group);
@@ -132,7 +134,13 @@ impl Editions {
                 && mirrored.contains(url)
         });
         match has_same_titles {
-            Some(is_same) => is_declared || is_same && is_mostly_mirrored,
+            // One page says little, as `?v=` may name a video, unless the manual has no more.
+            Some(is_same) => {
+                is_declared
+                    || is_same
+                        && is_mostly_mirrored
+                        && (mirrored.len() > 1 || known > 1 && self.pages.len() <= known)
+            }
             None => is_mirror && (group.samples.len() == MAX_SAMPLES || self.is_dry_run),
         }
     }

@@ -196,6 +196,11 @@ fn is_version_name(name: &str) -> bool {
         || is_listed(OTHER_VERSIONS, name)
 }
 
+/// The figures of a version's name, for putting versions in order.
+pub fn numbers(name: &str) -> Vec<u32> {
+    name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+}
+
 /// The language and any region or script, of a tag such as `pt-br` or `zh_hans`.
 pub fn split_tag(tag: &str) -> (&str, &str) {
     tag.split_once(['-', '_']).unwrap_or((tag, ""))

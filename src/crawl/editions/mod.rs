@@ -15,7 +15,7 @@ use url::Url;
 pub use self::marker::title_digest;
 use self::{
     evidence::Group,
-    marker::{AddressParts, CURRENT_VERSIONS, EditionKind, Family, split_tag},
+    marker::{AddressParts, CURRENT_VERSIONS, EditionKind, Family, numbers, split_tag},
 };
 use super::{
     hints::{PageHints, PageLinks},
@@ -34,6 +34,8 @@ pub struct Editions {
     language: Option<String>,
     /// The names of the editions that are the start's own.
     own: BTreeMap<Family, Vec<String>>,
+    /// The numbered ones among those, where the start only links to them.
+    guessed: HashMap<Family, String>,
     /// Versions with no usual shape of name, which pages have declared.
     version_names: HashSet<String>,
     /// By digests of their addresses: the pages that are known to exist, with their titles.
@@ -139,7 +141,9 @@ impl Editions {
         let parts = || AddressParts::of(url);
         let names_language =
             |parts: &AddressParts| parts.ends_in(hints.lang.as_deref().unwrap_or_default());
-        self.is_foreign(url, hints)
+        // A site may have all but its start in that language.
+        self.pages.len() > 2
+            && self.is_foreign(url, hints)
             && parts().reductions().any(|(other, folder)| {
                 self.pages.contains_key(&other)
                     && (folder.is_some() || url.query().is_some() || names_language(&parts()))
@@ -258,6 +262,8 @@ impl Editions {
             let mut ready: Vec<_> = others.into_iter().map(|it| (it, true)).collect();
             match self.preferred(&family, &groups).and_then(|name| groups.remove_entry(&name)) {
                 Some((name, group)) => {
+                    let is_numbered = !numbers(&name).is_empty();
+                    self.guessed.extend(is_numbered.then(|| (family.clone(), name.clone())));
                     self.own.insert(family.clone(), vec![name]);
                     self.decided.insert((family.clone(), String::new()), false);
                     released.extend(group.requests);
@@ -291,19 +297,7 @@ impl Editions {
             }
         };
         let linked: Vec<_> = names().filter(|name| groups[*name].is_linked_from_start()).collect();
-        // A start that links to chapter 1.1, or to v1 of an API, has not chosen a version.
-        let numbers = |name: &&String| {
-            name.split(|c: char| !c.is_ascii_digit())
-                .filter_map(|it| it.parse().ok())
-                .collect::<Vec<u32>>()
-        };
-        let is_newest = |name: &&String| {
-            family.kind == EditionKind::Language
-                || names().all(|other| numbers(&other) <= numbers(name))
-        };
-        named
-            .or(Some(&linked).filter(|it| it.len() == 1).map(|it| it[0]).filter(is_newest))
-            .cloned()
+        named.or(Some(&linked).filter(|it| it.len() == 1).map(|it| it[0])).cloned()
     }
 }
 
