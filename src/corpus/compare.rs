@@ -119,10 +119,8 @@ pub fn doubt(before: WholePage, after: WholePage, new: &Shingles) -> Option<Doub
     let (had, has) = (before.capture.signs, after.capture.signs);
     let [old_title, new_title] = [&before, &after].map(|page| &page.content.details.title);
     let is_retitled = old_title != new_title;
-    // A notice's title may hold a request id.
-    let masked_title = Some(mask(new_title)).filter(|masked| *masked != mask(old_title));
-    let title = masked_title
-        .map(|it| Change { old: xxh3_64(old_title.as_bytes()), new: xxh3_64(it.as_bytes()) });
+    let title =
+        is_retitled.then(|| Change { old: title_digest(old_title), new: title_digest(new_title) });
     // What a failed request leaves out may be a small part of the page.
     let lacks_data = has.failed_requests > had.failed_requests && shared * 10 < old.pairs.len() * 9;
     let shares_little = shared * 2 < old.pairs.len() || lacks_data;
@@ -143,6 +141,12 @@ pub fn doubt(before: WholePage, after: WholePage, new: &Shingles) -> Option<Doub
         (Change { old: old.digest(), new: new.digest() }, title.filter(|_| has_lost_part));
     let doubt = Doubt { shares_little, sign, is_by_shape: sign == shape, text, title };
     (has_lost_part || is_retitled && new.letters < old.letters).then_some(doubt)
+}
+
+/// Less any request id. A short number, as in "Chapter 2", tells pages apart.
+fn title_digest(title: &str) -> u64 {
+    let is_id = |word: &&str| word.len() > 4 && word.contains(|c: char| c.is_ascii_digit());
+    xxh3_64(title.split(' ').filter(|word| !is_id(word)).collect::<String>().as_bytes())
 }
 
 /// Only a new sign counts, since some sites have a login box or a broken tracker on every page.
