@@ -5,7 +5,7 @@ use url::Url;
 
 use super::{dom::Attr, links::Resolver, metadata::HeadMetadata};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Declarations {
     pub canonical: Option<Url>,
     /// The page in each language, by its tag in lower case.
@@ -42,6 +42,10 @@ impl Declarations {
         }
         head.metas(&["robots", "cyte"]).for_each(|rules| declared.add_robots_rules(rules));
         declared
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
     }
 
     pub fn add_link(

@@ -109,6 +109,12 @@ impl PageStore {
         Ok(lock(&self.reader).prepare_cached(sql)?.query_row(values, read).optional()?)
     }
 
+    pub fn page_count(&self) -> Result<usize> {
+        const COUNT: &str = "SELECT count(*) FROM pages WHERE collection = ?";
+        Ok(self.row(COUNT, [&self.collection], |row| row.get::<_, u32>(0))?.unwrap_or_default()
+            as usize)
+    }
+
     /// The accepted pages. `source_of` gets each with the name of its source, and gives its number.
     pub fn pages(
         &self,
@@ -116,7 +122,7 @@ impl PageStore {
     ) -> Result<Vec<StoredPage>> {
         const ALL: &str =
             "SELECT source, via, depth, settings, capture FROM pages WHERE +collection = ?";
-        let mut pages = Vec::new();
+        let mut pages = Vec::with_capacity(self.page_count()?);
         self.each_row(ALL, [&self.collection], |row| {
             let (via, depth) = (row.get(1)?, row.get(2)?);
             let (settings, capture) = (from_json(row, 3)?, from_json(row, 4)?);
@@ -125,7 +131,6 @@ impl PageStore {
             pages.push(page);
             Ok(())
         })?;
-        pages.shrink_to_fit();
         Ok(pages)
     }
 

@@ -14,7 +14,9 @@ use crate::{
 const MAX_STUB_BYTES: usize = 300;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct PageHints {
+    #[serde(skip_serializing_if = "Declarations::is_empty")]
     pub declared: Declarations,
     /// In lower case.
     pub lang: Option<String>,

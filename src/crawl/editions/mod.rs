@@ -7,7 +7,10 @@
 mod evidence;
 mod marker;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use foldhash::{HashMap, HashSet};
 use url::Url;
@@ -156,12 +159,12 @@ impl Editions {
         let Some(own) = own.filter(|_| !self.wanted.contains(&EditionKind::Language)) else {
             return Vec::new();
         };
-        let (key, alternates) = (UrlKey::of(url), &hints.declared.alternates);
+        let (key, alternates) = (LazyCell::new(|| UrlKey::of(url)), &hints.declared.alternates);
         let names_itself = alternates.iter().any(|(tag, _)| tag == own);
         let others = alternates.iter().filter(|(tag, other)| {
             let is_other =
                 if names_itself { tag != own } else { split_tag(tag).0 != split_tag(own).0 };
-            is_other && UrlKey::of(other) != key && !self.is_included(other)
+            is_other && UrlKey::of(other) != *key && !self.is_included(other)
         });
         let others: Vec<_> = others.map(|(_, other)| other.clone()).collect();
         for parts in others.iter().map(AddressParts::of) {
@@ -303,8 +306,8 @@ impl Editions {
 
 /// Its own entry among its alternates, since templates often get `lang` wrong.
 fn language_of<'a>(url: &Url, hints: &'a PageHints) -> Option<&'a str> {
-    let key = UrlKey::of(url);
-    let own = hints.declared.alternates.iter().filter(|(_, other)| UrlKey::of(other) == key);
+    let key = LazyCell::new(|| UrlKey::of(url));
+    let own = hints.declared.alternates.iter().filter(|(_, other)| UrlKey::of(other) == *key);
     match own.collect::<Vec<_>>()[..] {
         [(tag, _)] => Some(tag),
         _ => hints.lang.as_deref(),

@@ -138,8 +138,9 @@ impl Snapshot {
         source_of: impl Fn(&str) -> Option<RecordSource<'a>>,
         writing: Writing,
     ) -> Result<Self> {
-        let (mut drafts, mut places, mut notes) =
-            (Vec::<Draft>::new(), HashMap::default(), Vec::new());
+        // Growing would hold two copies of a large run's drafts for a moment.
+        let mut drafts = Vec::<Draft>::with_capacity(store.page_count()?);
+        let (mut places, mut notes) = (HashMap::default(), Vec::new());
         store.each_page(|page| {
             let (source, is_confirmed) =
                 (source_of(&page.source), confirmed.contains(&digest(&page.url)));
