@@ -11,6 +11,14 @@ import { threeJobs } from './support/jobs.mjs'
 import { page, redirect, serve, tagged, typed } from './support/site.mjs'
 import { manifest } from './support/sync.mjs'
 
+/** The name and the bytes of every file. */
+function storedIn(folder) {
+  const files = fs.readdirSync(folder, { recursive: true }).map((file) => path.join(folder, file))
+  return files
+    .filter((file) => fs.statSync(file).isFile())
+    .map((file) => file + fs.readFileSync(file, 'latin1'))
+}
+
 test('with credentials, no job follows a logout link, by its address or its text', async (t) => {
   const exits = '<a href="bye">Abmelden</a><a href="leave"><img alt="Sign out" src="x.png"></a>'
   const site = await serve(t, {
@@ -75,16 +83,26 @@ for (const query of [
       saved.map((it) => it.pagesSucceeded ?? it.counters.fetched),
       Array(6).fill(3),
     )
-    const files = fs
-      .readdirSync(cwd, { recursive: true })
-      .filter((file) => fs.statSync(path.join(cwd, file)).isFile())
-    const stored = files.map((file) => file + fs.readFileSync(path.join(cwd, file), 'latin1'))
     assert.deepEqual(
-      [...printed.map(JSON.stringify), ...stored].filter((text) => /hunter2|correct-horse/.test(text)),
+      [...printed.map(JSON.stringify), ...storedIn(cwd)].filter((text) => /hunter2|correct-horse/.test(text)),
       [],
     )
   })
 }
+
+test('a token in the site’s own links is sent in every run, and is not stored', async (t) => {
+  const link = 'a?token=hunter2hunter2'
+  const site = await serve(t, {
+    '/docs/': tagged(page('Home', [], `<p>Now read <a href="${link}">the next page</a>.</p>`)),
+    [`/docs/${link}`]: page('A'),
+  })
+  const jobs = threeJobs(t, site)
+  for (const _ of [1, 2]) assert.deepEqual(await jobs.run(), { crawl: {}, okf: {}, sync: {} })
+  assert.deepEqual(
+    [site.hits(`/docs/${link}`), storedIn(jobs.cwd).filter((it) => /hunter2/.test(it))],
+    [6, []],
+  )
+})
 
 test('a token goes to no other origin, and one that is swapped for a cookie is not sent again', async (t) => {
   const other = await serve(t, { '*': page('Other') })

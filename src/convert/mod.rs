@@ -36,6 +36,11 @@ use crate::{base::Result, text::estimate_tokens};
 /// for current ones.
 pub const EXTRACTOR_VERSION: u32 = 2;
 
+/// SHA-256, in hex.
+pub fn content_hash(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
+
 /// A document as it arrived.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
@@ -97,7 +102,7 @@ impl Extractor {
         };
         let Extraction { page, anchors, .. } = &mut extraction;
         page.url = source.url.map(Url::to_string).unwrap_or_default();
-        page.content_hash = hex::encode(Sha256::digest(&page.markdown));
+        page.content_hash = content_hash(&page.markdown);
         // Markdown that passes through may have frontmatter of its own.
         if self.options.frontmatter && !page.markdown.starts_with("---\n") {
             let frontmatter = metadata::frontmatter(page);

@@ -6,11 +6,11 @@ use std::sync::{
 };
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior::Immediate};
-use sha2::{Digest, Sha256};
 use url::Url;
 
 use crate::{
     base::{Code, Error, Result, database::from_json, to_json},
+    convert::content_hash,
     crawl::{Answer, Capture, Content, Details, Observation, RequestCause, Settings, StoredPage},
 };
 
@@ -229,7 +229,7 @@ impl PageStore {
             return self.execute(STAGE, (run, key, observation, NONE, NONE, NONE, NONE));
         };
         let (details, anchors) = (to_json(&content.details), to_json(&content.anchors));
-        let hashes = [&content.markdown, &anchors, &content.links].map(|text| text_hash(text));
+        let hashes = [&content.markdown, &anchors, &content.links].map(|text| content_hash(text));
         self.write(
             content.markdown.len() + anchors.len() + content.links.len() + 512,
             move |database| {
@@ -247,7 +247,7 @@ impl PageStore {
 
     /// Keeps a text of a view's own until the run ends, and returns its hash.
     pub fn hold_text(&self, markdown: String) -> Result<String> {
-        let hash = text_hash(&markdown);
+        let hash = content_hash(&markdown);
         self.stage_as(hash.clone(), None, Some(Content { markdown, ..Content::default() }.into()));
         self.flush().map(|()| hash)
     }
@@ -365,10 +365,6 @@ pub(super) fn staged_key(Observation { source, address, .. }: &Observation) -> S
 
 pub(super) fn lost(url: &Url) -> Error {
     Error::new(Code::Io, format!("The store has lost {url}. Try --fresh."))
-}
-
-fn text_hash(text: &str) -> String {
-    hex::encode(Sha256::digest(text))
 }
 
 /// A panic rolls its transaction back, so what the lock guards stays good.

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{calendar, copies, editions::title_digest, logout};
+use super::{calendar, copies, editions::title_digest, logout, signed_links::unsigned};
 use crate::{
     base::to_json,
     convert::{Declarations, Page},
@@ -64,9 +64,18 @@ impl PageLinks {
         Self { urls, hints }
     }
 
-    /// A link a line, and then the hints as JSON.
+    pub fn has_credentials(&self) -> bool {
+        self.urls.iter().any(|url| unsigned(url).is_some())
+    }
+
+    /// A link a line, and then the hints as JSON, with no credentials.
     pub fn to_text(&self) -> String {
-        self.urls.iter().flat_map(|url| [url, "\n"]).collect::<String>() + &to_json(&self.hints)
+        let clean = |url: &String| unsigned(url).unwrap_or_else(|| url.clone());
+        let hints = PageHints {
+            logouts: self.hints.logouts.iter().map(clean).collect(),
+            ..self.hints.clone()
+        };
+        self.urls.iter().map(|url| clean(url) + "\n").collect::<String>() + &to_json(&hints)
     }
 
     pub fn from_lines(mut urls: Vec<String>) -> Self {

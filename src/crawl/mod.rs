@@ -22,6 +22,7 @@ mod roots;
 mod scope;
 mod selection;
 mod settings;
+mod signed_links;
 mod sitemap;
 mod visit;
 

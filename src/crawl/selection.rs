@@ -15,7 +15,7 @@ use super::{
 use crate::url::{UrlKey, as_link};
 
 #[derive(Default)]
-pub struct Selector {
+pub struct PageFilter {
     /// Not so if the start has the mark itself, as every page of a preview or an intranet does.
     obeys_noindex: bool,
     obeys_nofollow: bool,
@@ -48,7 +48,7 @@ pub struct CrawlState<'a> {
     pub editions: &'a Editions,
 }
 
-impl Selector {
+impl PageFilter {
     pub fn new(plan: &Plan, PageHints { declared, .. }: &PageHints) -> Self {
         let obeys_noindex = plan.respect_noindex && !declared.is_noindex;
         Self {

@@ -14,6 +14,7 @@ use super::{
     plan::Plan,
     request::CrawlRequest,
     scope::Scope,
+    signed_links::unsign_text,
 };
 use crate::{
     base::{Code, Error, Result},
@@ -186,10 +187,14 @@ fn validators_of(Capture { url, etag, last_modified, .. }: &Capture) -> Validato
 fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content>>, PageLinks)> {
     let Document { mut url, extraction, validators, body_hash, has_late_refresh, failed_requests } =
         document;
-    let Extraction { mut page, interstitial, declared, frames, keywords, anchors, .. } = extraction;
+    let Extraction { mut page, interstitial, declared, frames, keywords, mut anchors, .. } =
+        extraction;
     interstitial.map_or(Ok(()), Err)?;
     drop_tracking(&mut url);
     let links = PageLinks::take(&url, &mut page, frames, declared, plan.globs.excludes_logouts);
+    // The next run needs those links as they are, so it must download the page again.
+    let validators = validators.filter(|_| !links.has_credentials());
+    unsign_text(&mut page, &mut anchors);
     let Page { title, markdown, description, lang, content_hash, tokens, dropped, .. } = page;
     if markdown.trim().is_empty() && links.urls.is_empty() {
         return Err(Error::new(Code::BadResponse, format!("{url} is blank. Try again later.")));

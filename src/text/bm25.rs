@@ -49,7 +49,7 @@ pub struct ChunkFields {
 
 /// The occurrences of a query's terms in one field.
 #[derive(Default)]
-struct Matches {
+struct TermMatches {
     counts: Vec<u32>,
     /// For each pair, from 0 for apart to 1 for side by side.
     proximity: Vec<f64>,
@@ -120,10 +120,10 @@ impl Query {
                 .map(|text| self.matches(text, analyzer));
         let length = 1.0 - B + B * body.words as f64 / AVERAGE_WORDS;
         // A heading that says little else is more surely about the query.
-        let focus = |of: &Matches| 0.5 + 0.5 * of.words_matched as f64 / of.words.max(1) as f64;
+        let focus = |of: &TermMatches| 0.5 + 0.5 * of.words_matched as f64 / of.words.max(1) as f64;
         let (mut score, mut covered, mut is_match) = (0.0, 0.0, false);
         for (index, term) in self.terms.iter().enumerate() {
-            let presence = |by: &Matches| if by.counts[index] > 0 { focus(by) } else { 0.0 };
+            let presence = |by: &TermMatches| if by.counts[index] > 0 { focus(by) } else { 0.0 };
             let heading_score = (HEADING_BOOST * presence(&heading).max(presence(&labels)))
                 .max(ANCESTOR_BOOST * presence(&above));
             let count =
@@ -149,9 +149,9 @@ impl Query {
         score * (covered / self.terms.iter().map(|term| term.weight).sum::<f64>()).sqrt()
     }
 
-    fn matches(&self, text: &str, analyzer: &mut Analyzer) -> Matches {
+    fn matches(&self, text: &str, analyzer: &mut Analyzer) -> TermMatches {
         let (counts, proximity) = (vec![0; self.terms.len()], vec![0.0; self.pairs.len()]);
-        let mut found = Matches { counts, proximity, ..Matches::default() };
+        let mut found = TermMatches { counts, proximity, ..TermMatches::default() };
         let mut last_seen = vec![None; self.terms.len()];
         analyzer.terms(text, |term, kind| {
             found.words += usize::from(kind == TermKind::Word);

@@ -25,6 +25,14 @@ pub struct Secrets {
     replacements: Vec<(String, String)>,
 }
 
+/// A link less its credentials, unless those are the user's, which are redacted already.
+pub fn without_site_credentials(link: &Url) -> Cow<'_, Url> {
+    match link.as_str().contains(PLACEHOLDER) {
+        true => Cow::Borrowed(link),
+        false => without_credentials_and(link, |_| false),
+    }
+}
+
 impl Secrets {
     pub fn of<'a>(urls: impl IntoIterator<Item = &'a Url>) -> Self {
         let mut secrets = Self::default();

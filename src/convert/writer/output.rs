@@ -39,7 +39,7 @@ pub enum Mark {
     Used,
 }
 
-struct Container {
+struct OpenBlock {
     /// What opens its first line.
     marker: String,
     indent: &'static str,
@@ -52,7 +52,7 @@ pub struct MarkdownBuffer {
     /// Where the content of the current line starts.
     pub(super) line_start: usize,
     block_start: usize,
-    containers: Vec<Container>,
+    containers: Vec<OpenBlock>,
     started_containers: usize,
     /// The indents of the started containers.
     prefix: String,
@@ -151,7 +151,7 @@ impl MarkdownBuffer {
         if is_tight && self.started_containers == self.containers.len() {
             self.gap = Gap::Line;
         }
-        self.containers.push(Container { marker, indent });
+        self.containers.push(OpenBlock { marker, indent });
         true
     }
 

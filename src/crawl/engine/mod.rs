@@ -27,7 +27,7 @@ use super::{
     plan::Plan,
     reorder::{ReorderBuffer, Seq},
     request::{CrawlRequest, Outlinks, Referrer},
-    selection::Selector,
+    selection::PageFilter,
     visit::{Visit, Visitor},
 };
 use crate::{base::Result, url::digest};
@@ -57,7 +57,7 @@ struct Engine {
     reorder: ReorderBuffer<Visited>,
     tasks: JoinSet<Result<Finished>>,
     duplicates: DupeFilter,
-    selector: Selector,
+    filter: PageFilter,
     deferred: Vec<Deferred>,
     /// The links that have been labelled as a logout, which an earlier run may have stored.
     logouts: HashSet<u128>,
@@ -78,7 +78,7 @@ pub async fn run(mut plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> 
         reorder: ReorderBuffer::new(),
         tasks: JoinSet::new(),
         duplicates: DupeFilter::default(),
-        selector: Selector::default(),
+        filter: PageFilter::default(),
         deferred: Vec::new(),
         logouts: HashSet::default(),
         coverage: Coverage::default(),

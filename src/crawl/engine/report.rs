@@ -92,7 +92,7 @@ impl Engine {
         }
         let (plan, scope) = (&self.visitor.plan, self.visitor.scope());
         let state = CrawlState { plan, scope, duplicates: &self.duplicates, editions };
-        self.selector.judge(observation, page, &links.hints, is_last_call, state)
+        self.filter.judge(observation, page, &links.hints, is_last_call, state)
     }
 
     /// Counts the observation, and returns its links.
@@ -112,7 +112,7 @@ impl Engine {
         if !self.is_stored_and_diverted(observation) && !self.duplicates.add_address(&page.url) {
             return Outlinks::default();
         }
-        if !self.selector.follows_links_of(&hints) {
+        if !self.filter.follows_links_of(&hints) {
             urls.clear();
         }
         let (is_copy, mut outlinks) =
@@ -122,7 +122,7 @@ impl Engine {
             let editions = &mut self.frontier.editions;
             if is_kept {
                 editions.add_page(&page.url, Some(hints.title));
-                self.selector.add_page(&page.url, &hints);
+                self.filter.add_page(&page.url, &hints);
             }
             let scope = self.visitor.scope();
             let translations = editions

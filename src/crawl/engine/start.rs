@@ -13,7 +13,7 @@ use crate::{
         outcome::Outcome,
         request::{CrawlRequest, Referrer},
         scope::Scope,
-        selection::Selector,
+        selection::PageFilter,
         visit::Visit,
     },
     url::{UrlKey, digest},
@@ -49,7 +49,7 @@ impl Engine {
                 .get_or_init(|| Scope::around(&named, centre, links, plan.extent, &plan.globs));
         }
         if plan.follows_links() {
-            self.selector = Selector::new(plan, &links.hints);
+            self.filter = PageFilter::new(plan, &links.hints);
             self.frontier.editions =
                 Editions::new(plan, [centre].into_iter().chain(&roots), &links.hints);
         }

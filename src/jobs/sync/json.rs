@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::de::Error as _;
 use serde_json::{Value, value::RawValue};
-use sha2::{Digest, Sha256};
 
 use crate::{
     base::{Code, Error, Result, to_json},
-    convert::{Page, Source},
+    convert::{Page, Source, content_hash},
     text::one_line,
 };
 
@@ -25,7 +24,7 @@ pub fn read(source: Source) -> Result<Page> {
             let message = format!("{url} is not JSON that api_json can read: {cause}.");
             Error::new(Code::BadResponse, message)
         })?;
-    let content_hash = hex::encode(Sha256::digest(&markdown));
+    let content_hash = content_hash(&markdown);
     Ok(Page { url, title: title.unwrap_or_default(), markdown, content_hash, ..Page::default() })
 }
 
