@@ -167,6 +167,13 @@ test('an edition may be in an archive, have a name of its own, or end a file’s
   )
 })
 
+test('a version is known although most of its pages are translations', async (t) => {
+  const others = ['/d/2.0/', '/d/2.0/fr/', '/d/2.0/ja/'].flatMap((folder) => under(folder))
+  const translations = ['fr', 'ja'].map((lang) => edition(`/d/2.0/${lang}/`, { lang }))
+  const routes = Object.assign(edition('/d/', { others }), edition('/d/2.0/'), ...translations)
+  await assertTakes(t, routes, '/d/', under('/d/'))
+})
+
 test('hreflang shows a translation whatever its address', async (t) => {
   const pair = (en, de) =>
     `<link rel="alternate" hreflang="en" href="${en}"><link rel="alternate" hreflang="de" href="${de}">`

@@ -12,6 +12,8 @@ use crate::crawl::{hints::PageLinks, request::CrawlRequest};
 const MAX_SAMPLES: usize = 3;
 /// With so many mirrored pages, the structure alone shows an edition.
 const MIN_MIRRORED: usize = 3;
+/// With so many, it does not matter how much else the group has.
+const MANY_MIRRORED: usize = 10;
 /// A family with more groups is a list of releases, unless they mirror something.
 const MAX_UNKNOWN_GROUPS: usize = 40;
 
@@ -91,7 +93,11 @@ impl Editions {
         let (mut seen, mut mirrored) = (HashSet::default(), Vec::new());
         for url in group.requests.iter().map(|request| request.url.clone()).chain(found) {
             let parts = AddressParts::of(&url);
-            if seen.insert(parts.digest()) && self.mirror_of(&parts, family, name).is_some() {
+            let is_mirrored = self.mirror_of(&parts, family, name).is_some();
+            // A version may hold its own translations, which mirror nothing that was crawled.
+            let is_nested =
+                || parts.markers(|_, _| false).iter().any(|(it, _)| it.depth() > family.depth());
+            if (is_mirrored || !is_nested()) && seen.insert(parts.digest()) && is_mirrored {
                 mirrored.push(url);
             }
         }
@@ -105,8 +111,8 @@ impl Editions {
             return false;
         }
         let Overlap { known, mirrored } = self.overlap(family, name, group);
-        let is_mostly_mirrored =
-            !mirrored.is_empty() && (name.is_empty() || mirrored.len() * 2 >= known);
+        let is_mostly_mirrored = !mirrored.is_empty()
+            && (name.is_empty() || mirrored.len() >= MANY_MIRRORED.min(known.div_ceil(2)));
         let is_mirror = is_mostly_mirrored && mirrored.len() >= MIN_MIRRORED;
         let samples = || group.samples.iter().map(|(url, links)| (url, &links.hints));
         // Release notes or a guide to a country may reuse the manual's file names, but hardly its titles.
