@@ -41,6 +41,8 @@ pub struct Shingles {
     /// Sorted, each once.
     pairs: Vec<u32>,
     letters: usize,
+    /// A digest of the text as it is, or 0 if nothing in it is masked.
+    unmasked: u64,
 }
 
 impl Shingles {
@@ -58,7 +60,8 @@ impl Shingles {
         let mut pairs: Vec<_> = hashes.scan(0, pair).collect();
         pairs.sort_unstable();
         pairs.dedup();
-        Self { pairs, letters: text.chars().filter(|c| c.is_alphanumeric()).count() }
+        let unmasked = if masked == text { 0 } else { xxh3_64(text.as_bytes()) };
+        Self { pairs, unmasked, letters: text.chars().filter(|c| c.is_alphanumeric()).count() }
     }
 
     pub fn sketch(&self) -> Sketch {
@@ -137,8 +140,12 @@ pub fn doubt(before: WholePage, after: WholePage, new: &Shingles) -> Option<Doub
         is_far_shorter.then_some("is far shorter").or(is_bare.then_some("has lost its links"));
     let sign = new_sign(had, has).or(shape).filter(|_| shares_little);
     let has_lost_part = shares_little || shared * 5 <= old.pairs.len() * 4;
-    let (text, title) =
-        (Change { old: old.digest(), new: new.digest() }, title.filter(|_| has_lost_part));
+    // Pages in which a name has become a figure have not turned into one text.
+    let figures = if new.pairs.len() - shared > MAX_PAIRS_OF_A_CUT { 0 } else { new.unmasked };
+    let (text, title) = (
+        Change { old: old.digest(), new: new.digest() ^ figures },
+        title.filter(|_| has_lost_part),
+    );
     let doubt = Doubt { shares_little, sign, is_by_shape: sign == shape, text, title };
     (has_lost_part || is_retitled && new.letters < old.letters).then_some(doubt)
 }
