@@ -97,7 +97,8 @@ impl Editions {
             // A version may hold its own translations, which mirror nothing that was crawled.
             let is_nested =
                 || parts.markers(|_, _| false).iter().any(|(it, _)| it.depth() > family.depth());
-            if (is_mirrored || !is_nested()) && seen.insert(parts.digest()) && is_mirrored {
+            let is_counted = (is_mirrored || !is_nested()) && seen.insert(parts.digest());
+            if is_counted && is_mirrored {
                 mirrored.push(url);
             }
         }
