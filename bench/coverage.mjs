@@ -1,4 +1,4 @@
-// Whether a crawl with no flags finds the pages that `wget -r` finds, less duplicates.
+// Whether a crawl with no flags finds the pages that `wget -r` finds, less duplicates and noindex pages.
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
@@ -31,7 +31,8 @@ export default async function () {
     const { pages, skippedUrls } = await crawl(site.url + start, { verbose: true, sitemap: name !== 'rust' })
     const fileOf = ({ url }) => decodeURI(url.slice(site.url.length)).replace(/(^|\/)$/, '$1index.html')
     const ours = new Set(pages.filter(({ success }) => success).map(fileOf))
-    const duplicates = new Set(skippedUrls.filter(({ reason }) => reason === 'duplicate').map(fileOf))
+    const isCopy = ({ reason }) => reason === 'duplicate' || reason === 'noindex'
+    const duplicates = new Set(skippedUrls.filter(isCopy).map(fileOf))
     const missed = theirs.filter((file) => !ours.has(file) && !duplicates.has(file))
     const extra = [...ours].filter((file) => !fs.existsSync(path.join(folder, file)))
     for (const file of [...missed, ...extra]) console.error(`${Site} differs in ${file}`)
@@ -40,7 +41,7 @@ export default async function () {
       Site,
       wget: theirs.length,
       cyte: ours.size,
-      Duplicates,
+      'Duplicate or noindex': Duplicates,
       Missed: missed.length,
       Extra: extra.length,
     })
