@@ -683,8 +683,14 @@ export type ErrorCode =
   | "TOO_MANY_REDIRECTS"
   /** The input is past a stated limit. */
   | "TOO_LARGE"
-  /** The body is not HTML or text. */
+  /** The body is of a format that cyte does not read. */
   | "UNSUPPORTED_CONTENT"
+  /** The document is damaged, or is not what its name or type says. */
+  | "INVALID_DOCUMENT"
+  /** The document needs a password. */
+  | "ENCRYPTED"
+  /** The document is only images of text, as a scan is. */
+  | "NEEDS_OCR"
   /** The body is empty, or its compression is corrupt or unknown. */
   | "BAD_RESPONSE"
   /** The page is an empty shell until its scripts run. */

@@ -30,8 +30,14 @@ pub enum Code {
     TooManyRedirects,
     /// The input is past a stated limit.
     TooLarge,
-    /// The body is not HTML or text.
+    /// The body is of a format that cyte does not read.
     UnsupportedContent,
+    /// The document is damaged, or is not what its name or type says.
+    InvalidDocument,
+    /// The document needs a password.
+    Encrypted,
+    /// The document is only images of text, as a scan is.
+    NeedsOcr,
     /// The body is empty, or its compression is corrupt or unknown.
     BadResponse,
     /// The page is an empty shell until its scripts run.

@@ -116,7 +116,7 @@ fn outermost(mut nodes: Vec<DomNode>) -> Vec<DomNode> {
     nodes
 }
 
-fn parse(html: &str, for_selectors: bool, source: Source) -> Result<Dom> {
+pub(super) fn parse(html: &str, for_selectors: bool, source: Source) -> Result<Dom> {
     Dom::parse(html, for_selectors).ok_or_else(|| {
         let message = format!(
             "{} has more than {MAX_NODES} elements and texts. Try splitting it.",

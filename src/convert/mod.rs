@@ -9,7 +9,9 @@ mod fixture_tests;
 mod html;
 mod interstitial;
 mod links;
+mod markup;
 mod metadata;
+mod pdf;
 mod plain;
 mod refresh;
 #[cfg(test)]
@@ -91,13 +93,16 @@ impl Extractor {
     /// Fails with `UNSUPPORTED_CONTENT` for a binary body, `TOO_LARGE` past a stated limit, and
     /// `NOT_FOUND` if `select` matches nothing.
     pub fn extract(&self, source: Source) -> Result<Extraction> {
-        let (format, text) = decode::decode(source)?;
-        let mut extraction = match format {
-            InputFormat::Html => self.read_html(&text, source)?,
-            InputFormat::Text => {
-                let text = plain::with_absolute_links(text, source);
-                let page = plain::read(&text, &mut Resolver::new(source.url, None));
-                Extraction { page, ..Extraction::default() }
+        let mut extraction = if source.bytes.starts_with(b"%PDF-") {
+            self.write_converted(pdf::read(source.bytes, 1..=u32::MAX, source.subject())?, source)?
+        } else {
+            match decode::decode(source)? {
+                (InputFormat::Html, text) => self.read_html(&text, source)?,
+                (InputFormat::Text, text) => {
+                    let text = plain::with_absolute_links(text, source);
+                    let page = plain::read(&text, &mut Resolver::new(source.url, None));
+                    Extraction { page, ..Extraction::default() }
+                }
             }
         };
         let Extraction { page, anchors, .. } = &mut extraction;
