@@ -60,6 +60,19 @@ export declare class CyteError extends Error {
 /** Fetches one page and gives its main content as Markdown. A bare domain is tried over https. */
 export declare function extract(url: string | URL, options?: ExtractOptions & FetchControl): Promise<Reading>;
 
+/** What is known of some bytes. Their format is told from these and from how they begin. */
+export interface BytesOptions {
+  /** The file's name, such as `report.csv`. */
+  name?: string;
+  /** The `Content-Type` that came with them. */
+  contentType?: string;
+  /** Where they came from, so that their links and references resolve. */
+  url?: string | URL;
+}
+
+/** Gives any format that cyte reads as Markdown: HTML, PDF, office files, CSV, notebooks, OpenAPI and text. */
+export declare function extractBytes(bytes: Uint8Array | ArrayBuffer, options?: BytesOptions & ExtractOptions & FetchControl): Promise<Reading>;
+
 /**
  * Fetches many pages at once, paced for each host, and yields one outcome for each, in the order
  * given. A page that fails is an outcome too. Leaving the loop stops the rest. With `header` or
@@ -235,6 +248,8 @@ export interface SiteOptions extends RequestOptions, ContentOptions, BrowserOpti
   allVersions?: boolean;
   /** Also take translations. */
   allLanguages?: boolean;
+  /** Also read linked PDF, office, CSV, notebook and OpenAPI files. */
+  documents?: boolean;
   /**
    * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
@@ -318,6 +333,8 @@ export interface ExtractOptions extends RequestOptions, ContentOptions, BrowserO
   maxTokens?: number | null;
   /** Carry on from where an earlier answer stopped. */
   offset?: number | null;
+  /** Only these pages of a PDF, as in 3, 3-7 or 3-. */
+  pages?: string | number | null;
 }
 
 /** The options of `extractMany`. */
@@ -418,6 +435,8 @@ export interface OkfOptions extends ModelOptions, RequestOptions, BrowserOptions
   allVersions?: boolean;
   /** Also take translations. */
   allLanguages?: boolean;
+  /** Also read linked PDF, office, CSV, notebook and OpenAPI files. */
+  documents?: boolean;
   /**
    * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
@@ -503,6 +522,8 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
   allVersions?: boolean;
   /** Also take translations. */
   allLanguages?: boolean;
+  /** Also read linked PDF, office, CSV, notebook and OpenAPI files. */
+  documents?: boolean;
   /**
    * Look for pages in sitemaps, feeds and llms.txt.
    * @default true
@@ -744,6 +765,8 @@ export interface Page {
   tokens: number;
   /** With `explain`: what was left out. */
   dropped?: Dropped[];
+  /** What could not be read, such as the scanned pages of a PDF. */
+  notes?: string[];
 }
 
 /** A link from a page. */
@@ -796,6 +819,8 @@ export interface Reading {
   tokens: number;
   /** With `explain`: what was left out. */
   dropped?: Dropped[];
+  /** What could not be read, such as the scanned pages of a PDF. */
+  notes?: string[];
   /** With `outline`: the headings, in order. */
   outline?: OutlineEntry[];
   /** What `maxTokens` left out, if anything. */
@@ -852,6 +877,8 @@ export type ExtractOutcome =
       tokens: number;
       /** With `explain`: what was left out. */
       dropped?: Dropped[];
+      /** What could not be read, such as the scanned pages of a PDF. */
+      notes?: string[];
       /** With `outline`: the headings, in order. */
       outline?: OutlineEntry[];
       /** What `maxTokens` left out, if anything. */
@@ -1266,7 +1293,7 @@ export interface Manifest {
 export interface ManifestSource {
   /** Unique within the manifest. By default it is the seed's address. */
   source_id?: string;
-  /** The first page. */
+  /** The first page, or a local folder as a `file:` address. */
   seed_url: string;
   /** More pages. With `follow`, also the folders that links may lead into. */
   allowed_prefixes?: string[];

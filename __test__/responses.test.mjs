@@ -75,12 +75,12 @@ test('links in served Markdown become absolute, and nothing else changes', async
   const site = await serve(t, {
     '/docs/a': typed('text/markdown', relative),
     '/docs/a.md': typed('text/plain', relative),
-    '/docs/a.js': typed('text/plain', 'handlers[name](event)\n'),
+    '/docs/a.txt': typed('text/plain', 'handlers[name](event)\n'),
   })
   const read = async (name) => (await extract(`${site.url}/docs/${name}`)).markdown
   const absolute = text((href) => new URL(href, `${site.url}/docs/`))
   assert.deepEqual(
-    [await read('a'), await read('a.md'), await read('a.js')],
+    [await read('a'), await read('a.md'), await read('a.txt')],
     [absolute, absolute, 'handlers[name](event)\n'],
   )
 })

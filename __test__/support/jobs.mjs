@@ -13,7 +13,7 @@ const MARK = /\bmark[a-z\d]+\b/g
 
 const marksIn = (texts) => texts.flatMap((text) => [...new Set(text.match(MARK))]).sort()
 
-/** The three jobs on the pages beneath `/docs/`, each with a folder of its own. */
+/** The three jobs on the pages beneath `/docs/` of a site or a `file:` address, each with a folder of its own. */
 export function threeJobs(t, site, usual = {}, { crawl, exportRun, okf, search, sync } = current) {
   const cwd = scratch(t)
   const [tree, bundle, store] = ['cyte', 'bundle', '.cyte'].map((name) => path.join(cwd, name))
@@ -21,7 +21,7 @@ export function threeJobs(t, site, usual = {}, { crawl, exportRun, okf, search, 
   const given = manifest(source(site, ['/docs/'], { follow: true }))
   const manifestFile = path.join(cwd, 'manifest.json')
   fs.writeFileSync(manifestFile, JSON.stringify(given))
-  const pathOf = (url) => url.replace(/^http:\/\/[^/]+|\/?(#.*)?$/g, '')
+  const pathOf = (url) => url.replace(site.url, '').replace(/^http:\/\/[^/]+|\/?(#.*)?$/g, '')
   const settings = (options) => ({ delay: 0, retries: 0, ...usual, ...options })
   const jobs = {
     crawl: (options) => crawl(start, { output: tree, llmsTxt: true, ...settings(options) }),

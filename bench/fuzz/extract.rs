@@ -37,8 +37,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let url = ::url::Url::parse("https://example.com/a/b?c").ok().filter(|_| !has(4));
     let extractor = Extractor::new(&options).expect("the options are valid").with_anchors();
-    let Ok(extraction) = extractor.extract(Source { bytes, url: url.as_ref(), content_type: None })
-    else {
+    let source = Source { url: url.as_ref(), content_type: Some("text/html"), ..Source::of(bytes) };
+    let Ok(extraction) = extractor.extract(source) else {
         return;
     };
     let page = extraction.page;

@@ -52,7 +52,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             "features" => examples().map(|block| hex::encode(block.features)).collect(),
             _ => {
                 let content_type = Some("text/html; charset=utf-8");
-                let source = Source { bytes: html.as_bytes(), url: url.as_ref(), content_type };
+                let source =
+                    Source { url: url.as_ref(), content_type, ..Source::of(html.as_bytes()) };
                 // `extractHtml` throws for an interstitial, which scores as no text.
                 let done =
                     extractor.extract(source).ok().filter(|done| done.interstitial.is_none());

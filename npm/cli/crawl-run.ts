@@ -5,13 +5,13 @@ import { events } from '../lib/job.js'
 import { native } from '../lib/native.js'
 import { crawlPrinter, type Layout } from './crawl-print.js'
 import { reportCrawl } from './crawl-summary.js'
-import { checkStart } from './input.js'
+import { startOf } from './input.js'
 import { interruption, interruptSignal } from './interrupt.js'
 import { count, report } from './output.js'
 import { Progress } from './progress.js'
 
-export async function runCrawl(url: string, options: CrawlOptions, layout: Layout): Promise<void> {
-  checkStart(url, options.output)
+export async function runCrawl(given: string, options: CrawlOptions, layout: Layout): Promise<void> {
+  const url = startOf(given, options.output)
   const print = crawlPrinter(layout, options)
   const progress = new Progress()
   const began = performance.now()

@@ -6,12 +6,6 @@ import type { Command } from 'commander'
 import { CyteError } from '../lib/error.js'
 import { type LocalDocument, native } from '../lib/native.js'
 
-const TEXT_TYPES: Record<string, string> = {
-  md: 'text/markdown',
-  markdown: 'text/markdown',
-  txt: 'text/plain',
-}
-
 const FILE_ENDINGS =
   'csv|docx?|epub|gz|ipynb|jsonl?|markdown|mdx?|mhtml?|od[pst]|pdf|php|pptx?|rst|rtf|tsv|txt|xlsx?|xml|[sx]?html?|ya?ml'
 
@@ -26,24 +20,26 @@ const PATH_SHAPES = [
 
 export function declareInput(command: Command): void {
   command.option('--url <address>', 'Where a file or standard input came from, so that its links resolve')
+  command.option('--name <file>', 'A name for standard input, such as data.csv, that tells its format')
 }
 
 export async function readInput(given: string, command: Command): Promise<string | LocalDocument> {
   const path = given.startsWith('file://') ? pathOf(given) : given
   if (given !== '-' && !isLocal(path)) return given
-  const contentType = TEXT_TYPES[path.split('.').pop()?.toLowerCase() ?? '']
-  return { bytes: await readLocal(path, command), url: command.opts().url, contentType }
+  const { url, name } = command.opts()
+  const bytes = await readLocal(path, command)
+  return given === '-' ? { bytes, url, name } : { bytes, url, name: name ?? path, path: resolve(path) }
 }
 
-/** For a job that starts from an address. Its own output may be a folder named after the host. */
-export function checkStart(given: string, output?: string | null): void {
+/** The start of a job: an address, or a local folder. Its own output may be a folder named after the host. */
+export function startOf(given: string, output?: string | null): string {
+  if (given.startsWith('file://')) return given
+  if (hasPathShape(given)) return resolve(given)
   const folder = resolve(given.split('/')[0] ?? '')
   const isOutput = output && [folder, dirname(folder)].includes(resolve(output))
-  if (!(isOutput ? hasPathShape(given) : isLocal(given))) return
-  throw new CyteError(
-    'INVALID_URL',
-    `"${given}" is a path, not a web address. If it is a host, put https:// before it.`,
-  )
+  if (isOutput || !isLocal(given)) return given
+  const advice = 'Put ./ before it for the one here, or https:// for the site.'
+  throw new CyteError('INVALID_URL', `"${given}" is both a path and a web address. ${advice}`)
 }
 
 /** A file, or standard input for `-`, within --max-bytes. */
@@ -80,7 +76,10 @@ async function readAll(stream: AsyncIterable<Buffer>, name: string, maxBytes: nu
     }
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException
-    const reason = code === 'EISDIR' ? 'it is a folder' : message.replace(/^\w+: |, \w+( '.*)?$/g, '')
+    const reason =
+      code === 'EISDIR'
+        ? 'it is a folder, which cyte crawl reads'
+        : message.replace(/^\w+: |, \w+( '.*)?$/g, '')
     throw new CyteError(
       'IO',
       `Cannot read ${name}: ${reason}. Give a file, or an address with its https://.`,

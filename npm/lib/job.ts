@@ -16,15 +16,21 @@ export interface JobHandle {
 
 export interface Grant {
   private: boolean
+  files: boolean
   render(load: PageLoadHandle): void
 }
 
 export type Start = (options: string, grant: Grant) => JobHandle
 
+/** A symbol, so that no JSON from a client can set it. */
+export const ALLOW_FILES = Symbol('allowFiles')
+
 /** The options that JavaScript deals with. Rust gets all the others. */
 export interface JobOptions {
   signal?: AbortSignal
   allowPrivate?: boolean
+  /** Whether the job may start at a local folder. By default it may if `allowPrivate`. */
+  [ALLOW_FILES]?: boolean
 }
 
 /** Runs a job and returns its result, ignoring its events. With an `address`, that origin's limit applies. */
@@ -78,7 +84,11 @@ function prepare<Result>(start: Start, options: JobOptions | undefined) {
     inTimeSlice(() => {
       throwIfAborted(signal)
       const browser = lazyBrowser()
-      const handle = start(json, { private: allowPrivate === true, render: browser.render })
+      const handle = start(json, {
+        private: allowPrivate === true,
+        files: allowPrivate === true && options?.[ALLOW_FILES] !== false,
+        render: browser.render,
+      })
       const removeListener = onAbort(signal, () => handle.stop())
       async function finish(): Promise<Result> {
         try {

@@ -2,11 +2,13 @@
 import { addon } from './addon.js'
 import type { Grant, JobHandle } from './job.js'
 
-/** A file or standard input. */
+/** A file, standard input or a caller's bytes. */
 export interface LocalDocument {
   bytes: Buffer
   contentType?: string
+  name?: string
   url?: string
+  path?: string
 }
 
 export const native = addon<{

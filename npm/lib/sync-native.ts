@@ -1,5 +1,6 @@
 // The addon's sync jobs, and their arguments.
 import { readFile } from 'node:fs/promises'
+import { resolve } from 'node:path'
 import { addon } from './addon.js'
 import { toJson } from './boundary.js'
 import { CyteError } from './error.js'
@@ -23,13 +24,15 @@ export const syncNative = addon<{
   pruneRuns(options: string, grant: Grant): JobHandle
 }>()
 
-/** A manifest's bytes, or the web address that stands for one. Any other string or URL names a file. */
+/** A manifest's bytes, or the web address or folder that stands for one. Any other string or URL names a file. */
 export async function manifestOf(manifest: unknown): Promise<Buffer | string> {
   if (typeof manifest !== 'string' && !(manifest instanceof URL)) return Buffer.from(toJson(manifest))
   if (/^https?:\/\//i.test(String(manifest))) return String(manifest)
   try {
     return await readFile(manifest)
   } catch (cause) {
+    const isFolder = (cause as NodeJS.ErrnoException).code === 'EISDIR'
+    if (isFolder) return manifest instanceof URL ? manifest.href : resolve(manifest)
     const reason = (cause as Error).message.replace(/^\w+: |, \w+( '.*)?$/gs, '')
     const name = String(manifest).slice(0, 200)
     throw new CyteError('IO', `Cannot read ${name}: ${reason}. Give the path of a manifest.`, { cause })

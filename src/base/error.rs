@@ -96,6 +96,11 @@ impl Error {
         Self::new(Code::Io, format!("Cannot {verb} {}: {cause}. {advice}", path.display()))
     }
 
+    pub fn damaged(subject: &str, cause: impl fmt::Display) -> Self {
+        let message = format!("{subject} is damaged: {cause}. Try saving or downloading it again.");
+        Self::new(Code::InvalidDocument, message)
+    }
+
     /// Whether the server said that there is no such page.
     pub fn is_gone(&self) -> bool {
         self.code == Code::HttpStatus && matches!(self.status, Some(404 | 410))

@@ -1,5 +1,6 @@
-//! What every other module stands on: errors, options, jobs, threads and SQLite.
+//! What every other module stands on: errors, options, jobs, threads, processes and SQLite.
 
+pub mod child;
 pub mod database;
 mod error;
 mod job;

@@ -31,7 +31,7 @@ fn extract(html: &str) -> Page {
     let extractor =
         Extractor::new(&ExtractOptions { explain: true, ..Default::default() }).unwrap();
     extractor
-        .extract(Source { bytes: html.as_bytes(), url: url.as_ref(), content_type })
+        .extract(Source { url: url.as_ref(), content_type, ..Source::of(html.as_bytes()) })
         .unwrap()
         .page
 }

@@ -107,6 +107,7 @@ impl Extractor {
             frames,
             keywords: metadata::keywords(&head),
             anchors,
+            ..Extraction::default()
         })
     }
 }

@@ -1,9 +1,12 @@
 //! Documents are converted to plain HTML, so that one writer makes the Markdown of every format.
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::{
-    Extraction, Extractor, Page, Source, html,
+    Extraction, Extractor, Page, Source,
+    dom::Tag,
+    html,
     links::{self, Resolver},
     text::one_line,
     writer::MarkdownWriter,
@@ -42,6 +45,36 @@ impl Markup {
         self.close(tag);
     }
 
+    /// Text whose newlines are line breaks.
+    pub fn lines(&mut self, text: &str) {
+        for (index, line) in text.split('\n').enumerate() {
+            self.0.push_str(if index > 0 { "<br>" } else { "" });
+            self.text(line);
+        }
+    }
+
+    /// A line in bold.
+    pub fn label(&mut self, text: &str) {
+        self.element("dt", text);
+    }
+
+    pub fn math(&mut self, tex: &str, is_display: bool) {
+        self.open_with(
+            "span",
+            &[("data-tex", tex), ("class", if is_display { "display" } else { "" })],
+        );
+        self.text(tex);
+        self.close("span");
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn into_html(self) -> String {
+        self.0
+    }
+
     /// A place that `#id` leads to.
     pub fn anchor(&mut self, id: &str) {
         self.open_with("a", &[("id", id)]);
@@ -71,6 +104,20 @@ pub struct Converted {
     pub lang: Option<String>,
     /// The pages, counted from 1, that are only images.
     pub scanned_pages: Vec<u32>,
+    /// What else could not be read.
+    pub notes: Vec<String>,
+    /// See `Extraction::missing`.
+    pub missing: Vec<Url>,
+}
+
+impl Converted {
+    pub fn followed_by(mut self, next: Self) -> Self {
+        next.title.iter().for_each(|title| self.body.element("h1", title));
+        self.body.0.push_str(&next.body.0);
+        self.notes.extend(next.notes);
+        self.missing.extend(next.missing);
+        self
+    }
 }
 
 impl Extractor {
@@ -79,15 +126,33 @@ impl Extractor {
         converted: Converted,
         source: Source,
     ) -> Result<Extraction> {
-        let Converted { body, title, author, published, description, lang, .. } = converted;
+        let Converted {
+            body,
+            title,
+            author,
+            published,
+            description,
+            lang,
+            scanned_pages,
+            mut notes,
+            missing,
+        } = converted;
         let document = html::parse(&body.0, false, source)?;
-        let title = title.as_deref().map(one_line).unwrap_or_default();
+        let title = title.as_deref().map(one_line).filter(|title| !title.is_empty());
         let mut resolver = Resolver::new(source.url, None);
         let links = links::collect(&[document.root()], |_| true, &mut resolver);
         let mut writer = MarkdownWriter::new(document.body(), self.style, &mut resolver);
-        writer.title(&title, None);
+        writer.title(title.as_deref().unwrap_or_default(), None);
         writer.root(document.root());
         let (markdown, anchors) = writer.finish();
+        // A file's name may stand for its title, but is no part of its text.
+        let heading =
+            || Some(document.body().descendants().find(|node| node.tag() == Tag::H1)?.text());
+        let title = title
+            .or_else(heading)
+            .or(source.file_name().map(|name| one_line(&name)))
+            .unwrap_or_default();
+        notes.extend(scanned_note(&scanned_pages, source.subject()));
         let page = Page {
             title,
             markdown,
@@ -96,8 +161,19 @@ impl Extractor {
             published,
             description,
             lang,
+            notes,
             ..Page::default()
         };
-        Ok(Extraction { page, anchors, ..Extraction::default() })
+        Ok(Extraction { page, anchors, missing, ..Extraction::default() })
     }
+}
+
+fn scanned_note(pages: &[u32], subject: &str) -> Option<String> {
+    let runs = pages.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let (list, noun) =
+        (runs.collect::<Vec<_>>().join(", "), if pages.len() == 1 { "page" } else { "pages" });
+    (!pages.is_empty()).then(|| format!("{subject} has only a scanned image on {noun} {list}. Its text needs OCR, which cyte does not do."))
 }

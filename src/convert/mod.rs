@@ -1,19 +1,29 @@
-//! From bytes to Markdown, links and metadata. Nothing here does I/O.
+//! From bytes to Markdown, links and metadata. Nothing here reads the network or the disk.
 
 mod content;
 mod declarations;
 mod decode;
+mod delimited;
 mod dom;
+mod embedded;
 #[cfg(test)]
 mod fixture_tests;
+mod format;
 mod html;
 mod interstitial;
+mod isolated;
 mod links;
 mod markup;
 mod metadata;
+mod mhtml;
+mod notebook;
+mod office;
+mod openapi;
 mod pdf;
 mod plain;
 mod refresh;
+mod resources;
+mod sniff;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -22,21 +32,33 @@ mod training;
 mod types;
 mod writer;
 
+use std::{borrow::Cow, ops::RangeInclusive};
+
 use sha2::{Digest, Sha256};
 use url::Url;
 
 pub use self::{
     declarations::{Declarations, Relation},
-    decode::is_readable,
+    format::{Format, Kind},
+    isolated::serve as serve_as_child,
     refresh::Refresh,
+    resources::{Resource, Resources},
     types::*,
 };
-use self::{decode::InputFormat, dom::Selector, links::Resolver, writer::Style};
-use crate::{base::Result, text::estimate_tokens};
+use self::{
+    dom::Selector,
+    links::Resolver,
+    markup::{Converted, Markup},
+    writer::Style,
+};
+use crate::{
+    base::{Result, options::invalid},
+    text::estimate_tokens,
+    url::file_name,
+};
 
-/// Rises whenever the same bytes may give other Markdown, so that stored results are not mistaken
-/// for current ones.
-pub const EXTRACTOR_VERSION: u32 = 2;
+/// The version of the converter for HTML. See `Format::version`.
+const EXTRACTOR_VERSION: u32 = 2;
 
 /// SHA-256, in hex.
 pub fn content_hash(text: &str) -> String {
@@ -49,14 +71,26 @@ pub struct Source<'a> {
     pub bytes: &'a [u8],
     /// The address after redirects. Without one, relative links stay as they are.
     pub url: Option<&'a Url>,
-    /// The `Content-Type` header. Without one, the bytes are read as HTML.
+    /// The `Content-Type` header.
     pub content_type: Option<&'a str>,
+    /// A file's name or path, which counts before the address's.
+    pub name: Option<&'a str>,
+    pub resources: &'a Resources,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    pub fn of(bytes: &'a [u8]) -> Self {
+        Self { bytes, url: None, content_type: None, name: None, resources: Resources::NONE }
+    }
+
     /// The name of the document in error messages.
-    fn subject(&self) -> &str {
-        self.url.map_or("The input", Url::as_str)
+    fn subject(&self) -> &'a str {
+        self.url.map(Url::as_str).or(self.name).unwrap_or("The input")
+    }
+
+    fn file_name(&self) -> Option<Cow<'a, str>> {
+        let own = self.name.and_then(|name| name.rsplit(['/', '\\']).next());
+        own.map(Cow::from).or(self.url.map(file_name)).filter(|name| !name.is_empty())
     }
 }
 
@@ -66,6 +100,7 @@ pub struct Extractor {
     select: Option<Selector>,
     remove: Option<Selector>,
     style: Style,
+    pages: Option<RangeInclusive<u32>>,
     model: content::Model<'static>,
 }
 
@@ -79,6 +114,7 @@ impl Extractor {
             select: selector("select", &options.select)?,
             remove: selector("remove", &options.remove)?,
             style: Style { links: options.links, images: options.images, anchors: false },
+            pages: None,
             options: options.clone(),
             model: content::MODEL,
         })
@@ -90,21 +126,19 @@ impl Extractor {
         self
     }
 
-    /// Fails with `UNSUPPORTED_CONTENT` for a binary body, `TOO_LARGE` past a stated limit, and
-    /// `NOT_FOUND` if `select` matches nothing.
+    /// Reads only these pages of a PDF, and refuses any other format.
+    pub fn with_pages(self, pages: Option<RangeInclusive<u32>>) -> Self {
+        Self { pages, ..self }
+    }
+
+    /// Fails with `UNSUPPORTED_CONTENT` for a format that no converter reads, `TOO_LARGE` past a
+    /// stated limit, and `NOT_FOUND` if `select` matches nothing.
     pub fn extract(&self, source: Source) -> Result<Extraction> {
-        let mut extraction = if source.bytes.starts_with(b"%PDF-") {
-            self.write_converted(pdf::read(source.bytes, 1..=u32::MAX, source.subject())?, source)?
-        } else {
-            match decode::decode(source)? {
-                (InputFormat::Html, text) => self.read_html(&text, source)?,
-                (InputFormat::Text, text) => {
-                    let text = plain::with_absolute_links(text, source);
-                    let page = plain::read(&text, &mut Resolver::new(source.url, None));
-                    Extraction { page, ..Extraction::default() }
-                }
-            }
-        };
+        let (format, _) = Format::of(source)?;
+        if self.pages.is_some() && format != Format::Pdf {
+            return Err(invalid("pages", format!("{} is not a PDF", source.subject())));
+        }
+        let mut extraction = Extraction { format, ..self.convert(format, source)? };
         let Extraction { page, anchors, .. } = &mut extraction;
         page.url = source.url.map(Url::to_string).unwrap_or_default();
         page.content_hash = content_hash(&page.markdown);
@@ -116,5 +150,38 @@ impl Extractor {
         }
         page.tokens = estimate_tokens(&page.markdown);
         Ok(extraction)
+    }
+
+    fn convert(&self, format: Format, source: Source) -> Result<Extraction> {
+        let (text, subject) = (|| decode::text(source), source.subject());
+        let converted = match format {
+            Format::Html => return self.read_page(source),
+            Format::Mhtml => return self.read_mhtml(source),
+            Format::Markdown | Format::Text => {
+                let text = plain::with_absolute_links(
+                    text(),
+                    source.url.filter(|_| format == Format::Markdown),
+                );
+                let page = plain::read(&text, &mut Resolver::new(source.url, None));
+                return Ok(Extraction { page, ..Extraction::default() });
+            }
+            Format::Code => {
+                let (mut body, text) = (Markup::default(), text());
+                body.code_block(
+                    format::language(source).or_else(|| sniff::is_json(&text).then_some("json")),
+                    &text,
+                );
+                Converted { body, ..Converted::default() }
+            }
+            Format::Csv => delimited::read(&text(), subject)?,
+            Format::Notebook => notebook::read(&text(), subject)?,
+            Format::OpenApi => {
+                openapi::read(&text(), source.resources.base.as_ref().or(source.url), source)?
+            }
+            Format::Office | Format::Pdf => {
+                isolated::read(format, source, self.pages.clone().unwrap_or(1..=u32::MAX))?
+            }
+        };
+        self.write_converted(converted, source)
     }
 }

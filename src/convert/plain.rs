@@ -7,9 +7,9 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{
-    Page, Source,
+    Page,
     links::{LinkCollector, Resolver},
-    text::{mentions, one_line, printable},
+    text::{one_line, printable},
 };
 use crate::markdown::relink;
 
@@ -19,16 +19,8 @@ struct DeclaredMetadata {
     description: Option<String>,
 }
 
-/// Plain text is left alone unless its name says Markdown: in source code, `a[i](x)` is no link.
-pub fn with_absolute_links<'a>(text: Cow<'a, str>, source: Source) -> Cow<'a, str> {
-    let Some(url) = source.url else { return text };
-    let path = url.path().to_ascii_lowercase();
-    let is_named =
-        [".md", ".markdown", ".mdx", "/llms.txt", "/llms-full.txt"].map(|it| path.ends_with(it));
-    let is_declared = source.content_type.is_some_and(|it| mentions(it, &["markdown", "mdx"]));
-    if !is_declared && !is_named.contains(&true) {
-        return text;
-    }
+pub fn with_absolute_links<'a>(text: Cow<'a, str>, url: Option<&Url>) -> Cow<'a, str> {
+    let Some(url) = url else { return text };
     let mut resolver = Resolver::new(Some(url), None);
     let absolute = relink(&text, |target| {
         let is_relative = Url::parse(&target.destination).is_err();

@@ -2,12 +2,12 @@
 
 use url::Url;
 
-use super::{ExtractOptions, Extraction, Extractor, Source, is_readable};
-use crate::base::{Code, Result};
+use super::{ExtractOptions, Extraction, Extractor, Format, Kind, Source};
+use crate::base::Result;
 
 fn extract(path: &str, content_type: &str, bytes: &[u8]) -> Result<Extraction> {
     let url = Url::parse("https://a.example/docs/").unwrap().join(path).unwrap();
-    let source = Source { bytes, url: Some(&url), content_type: Some(content_type) };
+    let source = Source { url: Some(&url), content_type: Some(content_type), ..Source::of(bytes) };
     Extractor::new(&ExtractOptions::default())?.with_anchors().extract(source)
 }
 
@@ -62,13 +62,36 @@ fn the_header_outranks_the_meta_charset() {
 }
 
 #[test]
-fn refuses_what_is_not_a_page() {
-    for kind in ["text/css", "text/javascript", "image/png", "application/json", "text/xml"] {
-        assert!(!is_readable(kind), "{kind}");
-        assert_eq!(extract("", kind, b"a").unwrap_err().code, Code::UnsupportedContent);
+fn a_body_is_known_by_its_bytes_then_its_type_then_its_name() {
+    use {
+        Format::*,
+        Kind::{Document, Page},
+    };
+    let (spec, yaml) = (r#"{"info":{},"openapi":"3.0.0"}"#, "info: {}\r\nswagger: '2.0'\r\n");
+    for (name, content_type, body, expected) in [
+        ("a.html", Some("text/html"), "%PDF-1.4", Some((Pdf, Document))),
+        ("a.pdf", Some("text/html"), "<p>Sign in", Some((Html, Page))),
+        ("a.py", Some("text/html"), "<p>A code host", Some((Html, Page))),
+        ("a.py", Some("text/plain"), "a = 1", Some((Code, Page))),
+        ("a.js", Some("text/javascript"), "a = 1", Some((Code, Kind::Code))),
+        ("a.php", None, "<!DOCTYPE html><p>Saved", Some((Html, Page))),
+        ("a.php", None, "<?php echo '<html>';", Some((Code, Kind::Code))),
+        ("A.CSV", Some("application/vnd.ms-excel"), "a,b", Some((Csv, Document))),
+        ("a.xls", None, "<table><tr><td>1", Some((Html, Page))),
+        ("api-docs", Some("application/json"), spec, Some((OpenApi, Document))),
+        ("api-docs", Some("text/plain"), yaml, Some((OpenApi, Document))),
+        ("openapi.json", None, r#"{"error":{"openapi":1}}"#, Some((Code, Kind::Code))),
+        ("", None, "# API\n\n```\nopenapi: 3.0.0\n```", Some((Markdown, Page))),
+        ("", None, "<div align=center>Logo</div>\n\n## Install", Some((Markdown, Page))),
+        ("", None, "<pre>\n# a comment\n</pre>", Some((Html, Page))),
+        ("", None, "Hello <b>you</b>", Some((Html, Page))),
+        ("", None, "Use Vec<T> here.", Some((Text, Page))),
+        ("key", Some("application/octet-stream"), "text", Some((Text, Kind::Code))),
+        ("a.zip", Some("application/zip"), "PK\x03\x04", None),
+        ("a", Some("image/svg+xml"), "<svg/>", None),
+        ("a.html", Some("text/html"), "GIF89a", None),
+    ] {
+        let source = Source { name: Some(name), content_type, ..Source::of(body.as_bytes()) };
+        assert_eq!(Format::of(source).ok(), expected, "{name} {body}");
     }
-    assert_eq!(
-        extract("", "text/html", b"\x89PNG\r\n").unwrap_err().code,
-        Code::UnsupportedContent
-    );
 }

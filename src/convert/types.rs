@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use url::Url;
 
-use super::{declarations::Declarations, refresh::Refresh};
+use super::{Format, declarations::Declarations, refresh::Refresh};
 use crate::{base::Error, markdown::Anchor};
 
 /// What to keep of a page.
@@ -64,6 +64,9 @@ pub struct Page {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Vec<Dropped>")]
     pub dropped: Option<Vec<Dropped>>,
+    /// What could not be read, such as the scanned pages of a PDF.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// A link from a page.
@@ -101,6 +104,9 @@ pub struct Dropped {
 #[derive(Debug, Default)]
 pub struct Extraction {
     pub page: Page,
+    pub format: Format,
+    /// The files to load, after which converting again gives more.
+    pub missing: Vec<Url>,
     /// `NEEDS_JAVASCRIPT` or `BLOCKED`, if the document is an interstitial. Its links are still valid.
     pub interstitial: Option<Error>,
     pub refresh: Option<Refresh>,

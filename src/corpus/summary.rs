@@ -49,6 +49,7 @@ pub(super) struct Tally {
     depth: Option<u32>,
     max_pages: Option<u32>,
     dry_run: bool,
+    is_local: bool,
     found: u32,
     /// The error of the start, or else of the first page that failed.
     first_failure: Option<Error>,
@@ -66,6 +67,7 @@ impl Tally {
             depth: plan.depth,
             max_pages: plan.max_pages,
             dry_run: plan.dry_run,
+            is_local: plan.is_local(),
             found: 0,
             first_failure: None,
             has_start_failed: false,
@@ -136,7 +138,8 @@ impl Tally {
             };
             Error::new(code, format!("{start_url} gave no page. {}", notes.join(" ")))
         };
-        (*pages_succeeded == 0 || self.has_start_failed)
+        (*pages_succeeded + if self.is_local { self.found } else { 0 } == 0
+            || self.has_start_failed)
             .then(|| self.first_failure.clone().unwrap_or_else(no_page))
     }
 
@@ -179,7 +182,10 @@ impl Tally {
                 .into_iter()
                 .any(skipped);
         Some(match pages {
-            _ if is_explained || self.counts.pages_failed > 0 => return None,
+            0 if self.is_local && !is_explained => {
+                "It has no file that cyte reads, but for hidden and ignored ones."
+            }
+            _ if is_explained || self.is_local || self.counts.pages_failed > 0 => return None,
             0 if skipped(Reason::Robots) => {
                 "robots.txt forbids the start page. If you may crawl it, pass --no-respect-robots."
             }

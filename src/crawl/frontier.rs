@@ -15,7 +15,10 @@ use super::{
     request::{CrawlRequest, Outlinks, Referrer},
     scope::Scope,
 };
-use crate::url::{as_link, digest, drop_tracking, is_file, is_web};
+use crate::{
+    convert::Kind,
+    url::{as_link, digest, drop_tracking, is_web},
+};
 
 const MAX_ADDRESS_BYTES: usize = 2000;
 const MAX_SEGMENTS: usize = 32;
@@ -128,7 +131,7 @@ impl Frontier {
         }
         let reason = if !scope.contains(url) {
             Reason::Scope
-        } else if is_file(url) {
+        } else if Kind::of_link(url).is_none_or(|kind| kind > plan.linked) {
             Reason::Type
         } else if is_twin(url) || copies::is_generated(url) && !scope.is_in_copies {
             Reason::Duplicate

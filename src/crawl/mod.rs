@@ -13,6 +13,7 @@ mod frontier;
 mod hints;
 mod logout;
 mod observation;
+mod omissions;
 mod options;
 mod outcome;
 mod plan;

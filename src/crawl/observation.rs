@@ -26,6 +26,9 @@ pub struct Observation {
     pub is_reused: bool,
     /// Whether it is a copy of the page that it names as canonical, which was observed before it.
     pub is_secondary: bool,
+    /// Whether it was skipped for being a document.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_document: bool,
     /// What was downloaded. It is dropped once the store has it.
     #[serde(skip)]
     pub content: Option<Arc<Content>>,
@@ -104,6 +107,8 @@ pub struct Details {
     pub keywords: Vec<String>,
     pub tokens: usize,
     pub dropped: Option<Vec<Dropped>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// Whether the text was read back from the page's file, since the store had lost it.
     pub is_from_file: bool,
 }
@@ -139,7 +144,7 @@ pub enum Reason {
 impl Observation {
     /// Of an address that got `answer` without a request.
     pub fn unsent(source: usize, address: Url, cause: RequestCause, answer: Answer) -> Self {
-        let (depth, parent, settings, redirects, is_reused, is_secondary, content) =
+        let (depth, parent, settings, redirects, is_reused, is_secondary, is_document, content) =
             Default::default();
         Self {
             source,
@@ -152,6 +157,7 @@ impl Observation {
             answer,
             is_reused,
             is_secondary,
+            is_document,
             content,
         }
     }

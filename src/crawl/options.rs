@@ -35,6 +35,8 @@ pub struct CrawlOptions {
     pub all_versions: bool,
     /// Also take translations.
     pub all_languages: bool,
+    /// Also read linked PDF, office, CSV, notebook and OpenAPI files.
+    pub documents: bool,
     /// Look for pages in sitemaps, feeds and llms.txt.
     #[default(true)]
     pub sitemap: bool,

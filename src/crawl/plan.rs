@@ -1,6 +1,9 @@
 //! What a crawl is to do. Jobs differ in these values, never in the loop.
 
-use std::sync::Arc;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use url::Url;
 
@@ -12,9 +15,9 @@ use super::{
     sitemap::SitemapCache,
 };
 use crate::{
-    base::Result,
-    convert::Extractor,
-    fetch::{Fetcher, Network, Reader},
+    base::{Result, options::invalid},
+    convert::{Extractor, Kind},
+    fetch::{Fetcher, LocalRoots, Network, Reader},
     url::Address,
 };
 
@@ -34,6 +37,10 @@ pub struct Plan {
     pub max_pages: Option<u32>,
     pub concurrency: usize,
     pub strip_query: bool,
+    /// What a link may lead to.
+    pub linked: Kind,
+    /// The folder that the job writes to, which a local start may hold.
+    pub output: Option<PathBuf>,
     pub sitemaps: bool,
     /// For several crawls of one host.
     pub sitemap_cache: Option<Arc<SitemapCache>>,
@@ -55,7 +62,24 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(start: Address, options: &CrawlOptions, network: &Arc<Network>) -> Result<Self> {
-        let fetcher = Fetcher::new(network, start);
+        Self::with_starts(start, Vec::new(), options, network)
+    }
+
+    /// `more_starts` are on the host of `start`.
+    pub fn with_starts(
+        start: Address,
+        more_starts: Vec<Url>,
+        options: &CrawlOptions,
+        network: &Arc<Network>,
+    ) -> Result<Self> {
+        network.check_local(&start.url)?;
+        let local_roots = LocalRoots::new(if more_starts.is_empty() {
+            std::slice::from_ref(&start.url)
+        } else {
+            &more_starts
+        });
+        let is_local = !local_roots.is_empty();
+        let fetcher = Fetcher::with_files(network, start, local_roots);
         let mut globs = Globs::new(options)?;
         globs.excludes_logouts = fetcher.has_credentials();
         Ok(Self {
@@ -66,7 +90,7 @@ impl Plan {
                 render: options.read.render.clone(),
             },
             source: 0,
-            more_starts: Vec::new(),
+            more_starts,
             roots: None,
             extent: options.scope,
             globs,
@@ -74,9 +98,11 @@ impl Plan {
             max_pages: Some(options.max_pages).filter(|&limit| limit > 0),
             concurrency: options.concurrency.get().into(),
             strip_query: options.strip_query,
+            linked: if options.documents { Kind::Document } else { Kind::Page },
+            output: None,
             sitemaps: options.sitemap,
             sitemap_cache: None,
-            respect_robots: options.respect_robots,
+            respect_robots: options.respect_robots && !is_local,
             respect_noindex: options.respect_noindex,
             all_versions: options.all_versions,
             all_languages: options.all_languages,
@@ -94,8 +120,27 @@ impl Plan {
         Extractor::new(&options.read.extract).and_then(|_| Globs::new(options)).map(drop)
     }
 
+    /// Fails if the files would be written among those that are read.
+    pub fn saving_to(self, output: &Path) -> Result<Self> {
+        let real = |path: &Path| path.canonicalize().ok();
+        let start =
+            self.is_local().then(|| real(&self.reader.fetcher.named().to_file_path().ok()?));
+        if start
+            .flatten()
+            .zip(real(output))
+            .is_some_and(|(start, output)| start.starts_with(output))
+        {
+            return Err(invalid("output", "it holds the folder that is read. Choose another"));
+        }
+        Ok(Self { output: Some(output.into()), ..self })
+    }
+
+    pub fn is_local(&self) -> bool {
+        !self.reader.fetcher.local_roots().is_empty()
+    }
+
     pub fn follows_links(&self) -> bool {
-        self.depth != Some(0)
+        self.depth != Some(0) && !self.is_local()
     }
 
     /// The stored pages that are this crawl's own.

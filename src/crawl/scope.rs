@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{
     base::{Result, options::invalid},
-    url::{UrlKey, is_file, site_host},
+    convert::Kind,
+    url::{UrlKey, route, site_host},
 };
 
 /// Each folder costs two guesses at a sitemap.
@@ -51,6 +52,16 @@ impl Scope {
         }
     }
 
+    /// Within local folders, where a glob's `/` is the folder and not the disk's root.
+    pub fn of_folders(roots: &[Url], globs: &Globs) -> Self {
+        Self::beneath(
+            roots,
+            [],
+            Extent::Path,
+            &Globs { local_roots: roots.to_vec(), ..globs.clone() },
+        )
+    }
+
     /// Around the page that `typed` led to. `links` are its own, and the pages that earlier crawls found from it.
     pub fn around<'a>(
         typed: &Url,
@@ -64,7 +75,7 @@ impl Scope {
         // The start's own images, feed and other spellings say nothing of pages beneath it.
         let is_deeper_page = |link: Url| {
             own.cover(&link)
-                && !is_file(&link)
+                && Kind::of_link(&link) == Some(Kind::Page)
                 && !link.path().ends_with(".xml")
                 && !UrlKey::of(&link).has_place_of(&key)
         };
@@ -120,6 +131,7 @@ pub struct Globs {
     pub included_names: Vec<String>,
     /// Following a logout link would end the user's session, for them too.
     pub excludes_logouts: bool,
+    local_roots: Vec<Url>,
 }
 
 impl Globs {
@@ -131,6 +143,7 @@ impl Globs {
             exclude: compile("exclude", exclude)?,
             included_names: names.filter(|name| !name.is_empty()).map(str::to_lowercase).collect(),
             excludes_logouts: false,
+            local_roots: Vec::new(),
         })
     }
 
@@ -141,6 +154,9 @@ impl Globs {
         if self.include.is_empty() && self.exclude.is_empty() {
             return true;
         }
+        let mut relative = self.local_roots.iter().map(|root| route::within(url, root));
+        let relative = relative.find(|relative| **relative != *url);
+        let url = relative.as_deref().unwrap_or(url);
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let (path, rest) = (decode(url.path()), decode(&url[Position::BeforePath..]));
         let hosts = [

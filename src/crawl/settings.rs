@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     base::to_json,
-    convert::EXTRACTOR_VERSION,
+    convert::Format,
     fetch::{Fetcher, ReadOptions},
 };
 
@@ -15,6 +15,8 @@ use crate::{
 pub struct Settings {
     /// What the user asked to keep of a page.
     options: u32,
+    /// The converter that read the page, and its version. A plan has neither.
+    format: Format,
     extractor: u32,
     /// Who asks, and for what.
     request: u32,
@@ -32,9 +34,23 @@ impl Settings {
             (&fetch.header, &fetch.cookie, fetcher.login(), fetcher.secrets().is_empty());
         Self {
             options: digest((format, extract, render.render, &render.wait_for)),
-            extractor: EXTRACTOR_VERSION,
             request: digest((credentials, &fetch.user_agent, fetch.max_bytes, links)),
+            ..Self::default()
         }
+    }
+
+    /// These settings, for a page of this format.
+    pub fn with(self, format: Format) -> Self {
+        Self { format, extractor: format.version(), ..self }
+    }
+
+    pub fn format(self) -> Format {
+        self.format
+    }
+
+    /// Whether a page that was read under `earlier` would come out the same now.
+    pub fn can_reuse(self, earlier: Self) -> bool {
+        self.with(earlier.format) == earlier
     }
 
     /// Whether the user has changed what is kept of a page since `earlier`.

@@ -6,6 +6,7 @@ use tokio::sync::mpsc;
 use url::Url;
 
 use super::{
+    baseline::StoredPage,
     hints::PageLinks,
     observation::{
         Answer, Capture, Content, Details, NoticeSigns, Observation, Reason, RequestCause,
@@ -18,8 +19,8 @@ use super::{
 };
 use crate::{
     base::{Code, Error, Result},
-    convert::{Extraction, Page},
-    fetch::{Document, Gate, RedirectChain, Validators},
+    convert::{Extraction, Kind, Page},
+    fetch::{Document, Gate, Read, RedirectChain, Validators},
     url::drop_tracking,
 };
 
@@ -96,8 +97,11 @@ impl Visitor {
     async fn replay(&self, request: &CrawlRequest) -> Result<Option<Visit>> {
         let Some(journal) = &self.plan.journal else { return Ok(None) };
         let replay = journal.replay(self.plan.source, &request.url)?;
-        let Some((earlier, links)) = replay.filter(|(it, _)| it.settings == self.plan.settings)
-        else {
+        let Some((earlier, links)) = replay.filter(|(it, _)| {
+            self.plan.settings.can_reuse(it.settings)
+                && !self.plan.is_local()
+                && !(it.is_document && self.plan.linked > Kind::Page)
+        }) else {
             return Ok(None);
         };
         // The scope and robots.txt may have changed since.
@@ -108,7 +112,13 @@ impl Visitor {
         }
         let observation = self.observation(request, earlier.answer);
         Ok(Some((
-            Observation { redirects: earlier.redirects, is_reused: true, ..observation },
+            Observation {
+                redirects: earlier.redirects,
+                settings: earlier.settings,
+                is_document: earlier.is_document,
+                is_reused: true,
+                ..observation
+            },
             PageLinks::from_lines(links),
         )))
     }
@@ -116,24 +126,42 @@ impl Visitor {
     async fn fetch(&self, request: &CrawlRequest) -> Result<Visit> {
         let Plan { baseline, reader, journal, .. } = &self.plan;
         let stored = baseline.reached_by(&request.url).map(|index| &baseline.pages[index]);
-        let stored =
-            stored.filter(|page| !self.plan.is_fresh && page.settings == self.plan.settings);
-        let validators = stored.map(|page| validators_of(&page.capture));
+        let wanted = self.wanted(request, stored);
+        let reusable = stored
+            .filter(|page| !self.plan.is_fresh && self.plan.settings.can_reuse(page.settings));
+        let validators = reusable.map(|page| validators_of(&page.capture));
         let mut chain = RedirectChain::new(
             request.signed.as_deref().unwrap_or(&request.url).clone(),
             &reader.fetcher,
         );
-        let read = reader.read(validators.as_ref(), &HopGate(self, request), &mut chain).await;
-        let is_reused = matches!(read, Ok(None));
-        let page = match (read, stored.zip(journal.as_ref())) {
-            (Ok(Some(document)), _) => split(document, &self.plan).map_err(Into::into),
-            (Ok(None), Some((stored, journal))) => {
+        let read =
+            reader.read(validators.as_ref(), wanted, &HopGate(self, request), &mut chain).await;
+        let is_reused = matches!(read, Ok(Read::NotModified));
+        let is_document = matches!(read, Ok(Read::Unwanted(Kind::Document)));
+        let format = match &read {
+            Ok(Read::Page(document)) => document.extraction.format,
+            _ => reusable.map(|page| page.settings.format()).unwrap_or_default(),
+        };
+        let page = match (read, reusable.zip(journal.as_ref())) {
+            (Ok(Read::Page(document)), _) => match (&document.partial_failure, stored) {
+                (Some(error), Some(_)) => Err(error.clone().into()),
+                _ => split(*document, &self.plan).map_err(Into::into),
+            },
+            (Ok(Read::NotModified), Some((stored, journal))) => {
                 let Capture { url, link_count, .. } = &stored.capture;
                 let is_needed = *link_count > 0 || self.plan.follows_links();
                 let lines = if is_needed { journal.links(url)? } else { Vec::new() };
                 Ok((stored.capture.clone(), None, PageLinks::from_lines(lines)))
             }
-            (Ok(None), None) => unreachable!("only a stored page has validators"),
+            (Ok(Read::NotModified), None) => unreachable!("only a stored page has validators"),
+            (Ok(Read::Unwanted(_)), _) if request.referrer.cause == RequestCause::Named => {
+                let message = format!(
+                    "{} now gives data or code in place of its page. If the change is real, run once with --fresh.",
+                    request.url
+                );
+                Err(Error::new(Code::UnsupportedContent, message).into())
+            }
+            (Ok(Read::Unwanted(_)), _) => Err(VisitError::Skipped(Reason::Type)),
             (Err(error), _) => Err(error),
         };
         let is_linked = request.referrer.cause != RequestCause::Named;
@@ -161,7 +189,29 @@ impl Visitor {
             }
         };
         let observation = self.observation(request, answer);
-        Ok((Observation { redirects: chain.hops, is_reused, content, ..observation }, links))
+        let settings = self.plan.settings.with(format);
+        Ok((
+            Observation {
+                redirects: chain.hops,
+                settings,
+                is_reused,
+                is_document,
+                content,
+                ..observation
+            },
+            links,
+        ))
+    }
+
+    /// What the user names is always read, and a stored document is kept fresh. An error in JSON
+    /// must not take the place of a stored page.
+    fn wanted(&self, request: &CrawlRequest, stored: Option<&StoredPage>) -> Kind {
+        let stored = stored.filter(|_| !self.plan.is_fresh && !self.plan.is_local());
+        match (request.referrer.cause, stored.map(|page| page.settings.format().kind())) {
+            (RequestCause::Named, None) => Kind::Code,
+            (RequestCause::Named, Some(kind)) => kind.max(Kind::Document),
+            (_, kind) => kind.unwrap_or(Kind::Page).max(self.plan.linked),
+        }
     }
 
     fn observation(
@@ -185,8 +235,15 @@ fn validators_of(Capture { url, etag, last_modified, .. }: &Capture) -> Validato
 
 /// A document as the part that stays in memory, the part that is stored, and its links.
 fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content>>, PageLinks)> {
-    let Document { mut url, extraction, validators, body_hash, has_late_refresh, failed_requests } =
-        document;
+    let Document {
+        mut url,
+        extraction,
+        validators,
+        body_hash,
+        has_late_refresh,
+        failed_requests,
+        ..
+    } = document;
     let Extraction { mut page, interstitial, declared, frames, keywords, mut anchors, .. } =
         extraction;
     interstitial.map_or(Ok(()), Err)?;
@@ -195,8 +252,9 @@ fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content
     // The next run needs those links as they are, so it must download the page again.
     let validators = validators.filter(|_| !links.has_credentials());
     unsign_text(&mut page, &mut anchors);
-    let Page { title, markdown, description, lang, content_hash, tokens, dropped, .. } = page;
-    if markdown.trim().is_empty() && links.urls.is_empty() {
+    let Page { title, markdown, description, lang, content_hash, tokens, dropped, notes, .. } =
+        page;
+    if markdown.trim().is_empty() && links.urls.is_empty() && !plan.is_local() {
         return Err(Error::new(Code::BadResponse, format!("{url} is blank. Try again later.")));
     }
     let (etag, last_modified) =
@@ -231,6 +289,7 @@ fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content
             keywords,
             tokens,
             dropped,
+            notes,
             is_from_file: false,
         },
     };

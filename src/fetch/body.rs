@@ -1,6 +1,7 @@
 //! Downloading a body, within its limit and only if it is wanted.
 
 use reqwest::header::{CONTENT_ENCODING, CONTENT_LENGTH};
+use url::Url;
 
 use super::{
     Limit, Request, Response,
@@ -23,21 +24,18 @@ pub async fn read(
     let (status, body, codings) = (incoming.status(), Vec::new(), encoding::codings(&headers));
     let mut response = Response { url: url.clone(), status, headers, body };
     let limit = if status.is_success() {
-        check_readable(&response, request, codings.is_some())?;
+        if request.wanted.is_some_and(|kind| !kind.may_take(response.content_type())) {
+            return Ok(response);
+        }
+        check_decodable(&response, codings.is_some())?;
         request.limit.unwrap_or(Limit::Refuse(max_bytes))
     } else {
         ERROR_PAGE_LIMIT
     };
     let (Limit::Refuse(limit_bytes) | Limit::Cut(limit_bytes)) = limit;
-    let check_size = |bytes: usize| {
-        if matches!(limit, Limit::Cut(_)) || bytes <= limit_bytes {
-            return Ok(());
-        }
-        let advice = if request.limit.is_none() { " A higher --max-bytes admits it." } else { "" };
-        Err(Error::new(
-            Code::TooLarge,
-            format!("{url} is larger than {limit_bytes} bytes.{advice}"),
-        ))
+    let check_size = |bytes: usize| match limit {
+        Limit::Cut(_) => Ok(()),
+        Limit::Refuse(_) => check_size(url, bytes, limit_bytes, request.limit.is_none()),
     };
     check_size(content_length)?;
     response.body.reserve(content_length.min(limit_bytes).min(32 << 20));
@@ -74,20 +72,20 @@ fn decode(response: &mut Response, coding: Coding, limit_bytes: usize) -> Result
     }
 }
 
-fn check_readable(response: &Response, request: &Request, is_decodable: bool) -> Result<(), Error> {
-    let refuse = |code, what: String| Err(Error::new(code, format!("{} {what}.", request.url)));
-    if let Some(kind) = response.content_type().filter(|kind| !(request.wants)(kind)) {
-        return refuse(
-            Code::UnsupportedContent,
-            format!("is {kind}, which is not a page. cyte reads HTML, Markdown and plain text"),
-        );
+/// `is_option` says that the limit is `--max-bytes`.
+pub fn check_size(url: &Url, bytes: usize, limit: usize, is_option: bool) -> Result<(), Error> {
+    if bytes <= limit {
+        return Ok(());
     }
-    if !is_decodable {
-        let coding = response.header(CONTENT_ENCODING).unwrap_or_default();
-        return refuse(
-            Code::BadResponse,
-            format!("is compressed as \"{coding}\", which cyte did not ask for"),
-        );
+    let advice = if is_option { " A higher --max-bytes admits it." } else { "" };
+    Err(Error::new(Code::TooLarge, format!("{url} is larger than {limit} bytes.{advice}")))
+}
+
+fn check_decodable(response: &Response, is_decodable: bool) -> Result<(), Error> {
+    if is_decodable {
+        return Ok(());
     }
-    Ok(())
+    let (url, coding) = (&response.url, response.header(CONTENT_ENCODING).unwrap_or_default());
+    let message = format!("{url} is compressed as \"{coding}\", which cyte did not ask for.");
+    Err(Error::new(Code::BadResponse, message))
 }

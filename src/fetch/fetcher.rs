@@ -16,15 +16,15 @@ use tokio::time::{Instant, sleep, timeout};
 use url::{Position, Url};
 
 use super::{
-    Network, Request, Response, body, credentials, encoding,
+    LocalRoots, Network, Request, Response, body, credentials, encoding,
     failure::{FailureKind, FetchFailure},
     render::Assets,
     retry, ssrf,
     throttle::{MAX_PAUSE, Throttle},
 };
 use crate::{
-    base::{Code, Error, Result},
-    url::{Address, Secrets, is_private, literal_ip},
+    base::{Code, Error, Result, blocking},
+    url::{Address, Secrets, is_private, is_web, literal_ip},
 };
 
 /// Fetches an address that the user named, and whatever it leads to.
@@ -32,6 +32,7 @@ pub struct Fetcher {
     pub(super) network: Arc<Network>,
     pub(super) assets: Assets,
     named: Address,
+    local_roots: LocalRoots,
     /// Whether the named host is private. If so, the job may fetch other private addresses too.
     start_is_private: OnceLock<bool>,
     https_is_closed: AtomicBool,
@@ -39,11 +40,21 @@ pub struct Fetcher {
 
 impl Fetcher {
     pub fn new(network: &Arc<Network>, named: Address) -> Arc<Self> {
+        Self::with_files(network, named, LocalRoots::default())
+    }
+
+    /// One that also reads the files within `local_roots`.
+    pub fn with_files(
+        network: &Arc<Network>,
+        named: Address,
+        local_roots: LocalRoots,
+    ) -> Arc<Self> {
         let (assets, start_is_private, https_is_closed) = Default::default();
         Arc::new(Self {
             network: network.clone(),
             assets,
             named,
+            local_roots,
             start_is_private,
             https_is_closed,
         })
@@ -72,6 +83,10 @@ impl Fetcher {
         self.named.login.as_deref()
     }
 
+    pub fn local_roots(&self) -> &LocalRoots {
+        &self.local_roots
+    }
+
     pub fn secrets(&self) -> &Secrets {
         &self.named.secrets
     }
@@ -89,6 +104,12 @@ impl Fetcher {
     /// Returns the response whatever its status, and follows no redirect. The address in it, and in
     /// any error, has no credentials.
     pub async fn send(&self, request: &Request<'_>) -> Result<Response> {
+        if !is_web(&request.url) {
+            let (roots, url) = (self.local_roots.clone(), request.url.clone());
+            let (known, max_bytes) =
+                (request.validators.and_then(|it| it.etag.clone()), self.network.max_bytes);
+            return blocking(move || roots.read(url, known, max_bytes)).await;
+        }
         let sent = self.as_sent(&request.url);
         let request = &match self.secrets().hide(&request.url) {
             Cow::Borrowed(_) => Cow::Borrowed(request),

@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::{
     base::{Code, Error, Result},
-    convert::{Declarations, Refresh, Relation},
+    convert::{Declarations, Kind, Refresh, Relation, Source},
 };
 
 #[derive(Clone)]
@@ -21,15 +21,22 @@ pub struct Request<'a> {
     pub validators: Option<&'a Validators>,
     /// `--max-bytes` if not set.
     pub limit: Option<Limit>,
-    /// Whether a body of this `Content-Type` is worth downloading.
-    pub wants: fn(&str) -> bool,
+    /// A body that cannot be of this kind is not downloaded, and the response has none.
+    pub wanted: Option<Kind>,
 }
 
 impl Request<'_> {
     pub fn get(url: Url, accept: &'static str) -> Self {
         let headers = HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(accept))]);
-        let wants = |_: &str| true;
-        Self { url, method: Method::GET, headers, body: None, validators: None, limit: None, wants }
+        Self {
+            url,
+            method: Method::GET,
+            headers,
+            body: None,
+            validators: None,
+            limit: None,
+            wanted: None,
+        }
     }
 }
 
@@ -54,6 +61,18 @@ impl Response {
 
     pub fn content_type(&self) -> Option<&str> {
         self.header(header::CONTENT_TYPE)
+    }
+
+    /// The name under which a browser would save it.
+    fn attachment_name(&self) -> Option<&str> {
+        let (_, name) = self.header(header::CONTENT_DISPOSITION)?.rsplit_once("filename")?;
+        let name = name.split_once('=')?.1.split(';').next()?.trim_matches([' ', '"']);
+        name.rsplit("''").next()
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        let (url, content_type) = (Some(&self.url), self.content_type());
+        Source { url, content_type, name: self.attachment_name(), ..Source::of(&self.body) }
     }
 
     pub fn refresh(&self) -> Option<Refresh> {

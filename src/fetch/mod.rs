@@ -9,12 +9,14 @@ mod credentials;
 mod encoding;
 mod failure;
 mod fetcher;
+mod local;
 mod message;
 mod network;
 mod options;
 mod reader;
 mod redirects;
 mod render;
+mod resources;
 pub mod retry;
 mod robots;
 mod ssrf;
@@ -22,10 +24,11 @@ mod throttle;
 
 pub use self::{
     fetcher::Fetcher,
+    local::{LocalListing, LocalRoots},
     message::{Limit, Request, Response, Validators},
     network::{Access, Network},
     options::{Delay, FetchOptions, ReadOptions},
-    reader::{Convert, Document, Reader},
+    reader::{Convert, Document, Read, Reader},
     redirects::{Anywhere, Gate, Redirect, RedirectChain},
     render::{Browser, PageLoad, PageRequest, RenderOptions, RenderOutcome},
     robots::Robots,

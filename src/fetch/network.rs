@@ -17,8 +17,8 @@ use super::{
     Browser, Delay, FetchOptions, Robots, client::Clients, credentials, throttle::Throttle,
 };
 use crate::{
-    base::{Result, options::invalid},
-    url::HostKey,
+    base::{Code, Error, Result, options::invalid},
+    url::{HostKey, is_local},
 };
 
 /// The capabilities that the host program grants a job.
@@ -26,6 +26,8 @@ use crate::{
 pub struct Access {
     /// Whether the job may start at a private address. False where addresses are untrusted.
     pub private: bool,
+    /// Whether it may start at a local folder. Never where addresses come from a client.
+    pub files: bool,
     pub browser: Option<Arc<dyn Browser>>,
 }
 
@@ -68,6 +70,17 @@ impl Network {
     /// no deadline, follows no redirect and sends none of the job's credentials.
     pub fn service_client(&self, endpoint: &Url) -> Result<reqwest::Client> {
         self.clients.get(endpoint, self.clients.proxy_for(endpoint), false)
+    }
+
+    /// Fails unless the job may read `url`, if that is local.
+    pub fn check_local(&self, url: &Url) -> Result<()> {
+        if self.access.files || !is_local(url) {
+            return Ok(());
+        }
+        let message = format!(
+            "{url} is on the local disk, which this job may not read. Give an http or https address."
+        );
+        Err(Error::new(Code::InvalidUrl, message))
     }
 
     /// Keeps request starts to this host at least `gap` apart, whatever the job's delay.

@@ -11,27 +11,26 @@ use super::{
     redirects::RedirectChain, render::Rendered,
 };
 use crate::{
-    base::{Code, Error, Result, compute},
-    convert::{self, Extraction, Extractor, Refresh, Source},
-    url::as_link,
+    base::{Code, Error, Result},
+    convert::{Extraction, Extractor, Format, Kind, Refresh, Resources, Source},
+    url::{as_link, is_local},
 };
 
 /// Turns a body into a page. The usual one is `Extractor`.
 pub trait Convert: Send + Sync + 'static {
     /// The `Accept` header.
     fn accept(&self) -> &'static str;
-    /// The test of whether a `Content-Type` is worth downloading.
-    fn wants(&self) -> fn(&str) -> bool;
+    /// Whether it reads a body of any type, in place of those that `Format` knows.
+    fn reads_anything(&self) -> bool {
+        false
+    }
+
     fn convert(&self, source: Source) -> Result<Extraction>;
 }
 
 impl Convert for Extractor {
     fn accept(&self) -> &'static str {
         "text/html,application/xhtml+xml,text/*;q=0.8,*/*;q=0.5"
-    }
-
-    fn wants(&self) -> fn(&str) -> bool {
-        convert::is_readable
     }
 
     fn convert(&self, source: Source) -> Result<Extraction> {
@@ -51,6 +50,17 @@ pub struct Document {
     pub has_late_refresh: bool,
     /// How many of its scripts' requests for data failed.
     pub failed_requests: u16,
+    /// Why a file that it refers to is left out, if that may pass.
+    pub partial_failure: Option<Error>,
+}
+
+/// What an address gave.
+pub enum Read {
+    Page(Box<Document>),
+    /// The server vouches for the validators.
+    NotModified,
+    /// A body of a kind that was not wanted.
+    Unwanted(Kind),
 }
 
 pub struct Reader {
@@ -65,34 +75,41 @@ impl Reader {
         loop {
             let (url, fetcher) = (self.fetcher.named(), &self.fetcher);
             match self
-                .read(None, &Anywhere, &mut RedirectChain::new(fetcher.signed(), fetcher))
+                .read(
+                    None,
+                    Kind::Code,
+                    &Anywhere,
+                    &mut RedirectChain::new(fetcher.signed(), fetcher),
+                )
                 .await
             {
+                Ok(Read::Page(document)) => return Ok(document.extraction),
+                Ok(_) => unreachable!("the request was not conditional, and any kind is wanted"),
                 Err(_) if self.fetcher.named() != url => continue,
-                result => return Ok(result?.expect("the request was not conditional").extraction),
+                Err(error) => return Err(error),
             }
         }
     }
 
-    /// Reads the first address of `chain`, and adds each hop to it. `None` means that the server
-    /// vouches for `validators`.
+    /// Reads the first address of `chain`, and adds each hop to it.
     pub async fn read<G: Gate>(
         &self,
         validators: Option<&Validators>,
+        wanted: Kind,
         gate: &G,
         chain: &mut RedirectChain<'_>,
-    ) -> Result<Option<Document>, G::Refusal> {
+    ) -> Result<Read, G::Refusal> {
+        let wanted = Some(wanted).filter(|_| !self.convert.reads_anything());
         loop {
-            let wants = self.convert.wants();
             let request = Request {
                 validators,
-                wants,
+                wanted,
                 ..Request::get(chain.next.clone(), self.convert.accept())
             };
             let response = self.fetcher.follow_on(request, gate, chain).await?;
             let is_vouched_for = validators.is_some_and(|known| known.url == response.url);
             if response.status == StatusCode::NOT_MODIFIED && is_vouched_for {
-                return Ok(None);
+                return Ok(Read::NotModified);
             }
             if !response.status.is_success() {
                 return Err(self.explain(response).await.into());
@@ -101,12 +118,18 @@ impl Reader {
             let leads_away = |refresh: &Refresh| as_link(refresh.target.clone()) != url;
             let mut refresh = response.refresh().filter(leads_away);
             if !refresh.as_ref().is_some_and(Refresh::is_redirect) {
-                let (mut document, response) = self.convert(response).await?;
+                if let Some(wanted) = wanted
+                    && let (_, kind) = Format::of(response.source())?
+                    && (kind > wanted || !wanted.may_take(response.content_type()))
+                {
+                    return Ok(Read::Unwanted(kind));
+                }
+                let (mut document, response) = self.convert(response, Resources::default()).await?;
                 refresh = document.extraction.refresh.take().filter(leads_away).or(refresh);
                 if !refresh.as_ref().is_some_and(Refresh::is_redirect) {
                     document.has_late_refresh = refresh.is_some();
-                    if !self.wants_browser(&document, &response) {
-                        return Ok(Some(document));
+                    if !self.wants_browser(&document) {
+                        return Ok(Read::Page(document.into()));
                     }
                     match self.render(response, &chain.next).await? {
                         Rendered::Redirect(to) => chain.hop(&to, to.clone(), false)?,
@@ -116,7 +139,7 @@ impl Reader {
                                 chain.hop(&document.url, document.url.clone(), false)?;
                             }
                             gate.admit(&document.url).await?;
-                            return Ok(Some(*document));
+                            return Ok(Read::Page(document));
                         }
                     }
                     continue;
@@ -127,37 +150,59 @@ impl Reader {
         }
     }
 
-    pub(super) async fn convert(&self, response: Response) -> Result<(Document, Response)> {
-        let (convert, fetcher) = (self.convert.clone(), self.fetcher.clone());
-        compute(move || {
-            let (url, bytes) = (&response.url, &*fetcher.secrets().redact(&response.body));
-            if bytes.trim_ascii().is_empty() {
-                let message = format!("{url} answered with an empty body. Try again later.");
-                return Err(Error::new(Code::BadResponse, message));
-            }
-            let source = Source { bytes, url: Some(url), content_type: response.content_type() };
-            let mut extraction = convert.convert(source)?;
-            response.add_declarations(&mut extraction.declared);
-            let document = Document {
-                url: url.clone(),
-                extraction,
-                validators: Some(response.validators()),
-                body_hash: xxh3_64(bytes),
-                has_late_refresh: false,
-                failed_requests: 0,
-            };
-            Ok((document, response))
-        })
-        .await
+    pub(super) async fn convert(
+        &self,
+        response: Response,
+        resources: Resources,
+    ) -> Result<(Document, Response)> {
+        let url = response.url.clone();
+        // An empty file is as real as any other, and may replace a stored one.
+        if response.body.trim_ascii().is_empty() && !is_local(&url) {
+            let message = format!("{url} answered with an empty body. Try again later.");
+            return Err(Error::new(Code::BadResponse, message));
+        }
+        let response = Arc::new(response);
+        let (convert, fetcher, shared) =
+            (self.convert.clone(), self.fetcher.clone(), response.clone());
+        let convert = move |resources: &Resources| {
+            let bytes = &fetcher.secrets().redact(&shared.body);
+            convert.convert(Source { bytes, resources, ..shared.source() })
+        };
+        let loaded = self.fetcher.convert_with_resources(resources, convert).await?;
+        let response = Arc::into_inner(response).expect("the conversion has ended");
+        // The body alone says nothing of a change in the files that it refers to.
+        let stands_alone = loaded.resources.loaded.is_empty();
+        let (partial_failure, mut extraction) = (loaded.transient_failure(), loaded.extraction);
+        response.add_declarations(&mut extraction.declared);
+        let document = Document {
+            url,
+            extraction,
+            validators: stands_alone.then(|| response.validators()),
+            body_hash: if stands_alone {
+                xxh3_64(&self.fetcher.secrets().redact(&response.body))
+            } else {
+                0
+            },
+            has_late_refresh: false,
+            failed_requests: 0,
+            partial_failure,
+        };
+        Ok((document, response))
     }
 
     /// Tells a bot check from a plain error status.
     async fn explain(&self, response: Response) -> Error {
         let error = response.status_error();
-        if !matches!(error.status, Some(403 | 429 | 503)) {
+        if !matches!(error.status, Some(403 | 429 | 503))
+            || !Format::of(response.source()).is_ok_and(|(format, _)| format == Format::Html)
+        {
             return error;
         }
-        match self.convert(response).await.map(|(document, _)| document.extraction.interstitial) {
+        match self
+            .convert(response, Resources::default())
+            .await
+            .map(|(document, _)| document.extraction.interstitial)
+        {
             Ok(Some(interstitial)) if interstitial.code == Code::Blocked => {
                 Error { status: error.status, ..interstitial }
             }

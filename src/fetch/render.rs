@@ -22,7 +22,8 @@ pub use self::page_load::{PageLoad, PageRequest};
 use super::{Document, Reader, Response};
 use crate::{
     base::{Code, Error, Result, options::invalid},
-    url::as_link,
+    convert::{Format, Resources},
+    url::{as_link, is_web},
 };
 
 /// When and how a browser is used.
@@ -92,10 +93,11 @@ pub(super) enum Rendered {
 }
 
 impl Reader {
-    pub(super) fn wants_browser(&self, document: &Document, response: &Response) -> bool {
-        let is_html = response.content_type().is_none_or(|kind| kind.contains("html"));
+    pub(super) fn wants_browser(&self, document: &Document) -> bool {
+        let is_html = document.extraction.format == Format::Html;
         let is_route = document.url.fragment().is_some_and(|route| !matches!(route, "/" | "!/"));
         self.render.render != Render::Never
+            && is_web(&document.url)
             && (is_shell(document) || is_html && (is_route || self.render.is_forced()))
     }
 
@@ -138,7 +140,7 @@ impl Reader {
         let utf8 = HeaderValue::from_static("text/html; charset=utf-8");
         headers.insert(CONTENT_TYPE, utf8);
         let response = Response { url, status: StatusCode::OK, headers, body: html.into() };
-        let (mut document, _) = self.convert(response).await?;
+        let (mut document, _) = self.convert(response, Resources::default()).await?;
         let is_shell = is_shell(&document);
         document.failed_requests = load.check(is_shell)?;
         // A short rendered page can still look like an empty shell, but its scripts have run.

@@ -8,9 +8,10 @@ use super::{
     job::{Grant, JobHandle},
 };
 use crate::{
-    base::options,
+    base::{child, options},
+    convert,
     jobs::extract::{
-        self, ExtractOutcome, ExtractedPage, Input, LinksOptions, ManyOptions, PageOptions,
+        self, Body, ExtractOutcome, ExtractedPage, Input, LinksOptions, ManyOptions, PageOptions,
     },
 };
 
@@ -22,21 +23,35 @@ pub fn describe(catalog: &mut Catalog) {
     catalog.options::<LinksOptions>("LinksOptions");
 }
 
-/// A file or standard input, which only the CLI reads.
+/// Bytes that the caller has, and what it knows of them.
 #[napi(object)]
 pub struct LocalDocument {
     pub bytes: Buffer,
     pub content_type: Option<String>,
+    pub name: Option<String>,
     pub url: Option<String>,
+    /// Only the CLI gives it, for the files beside it that it refers to.
+    pub path: Option<String>,
 }
 
 fn to_input(input: Either<String, LocalDocument>) -> Input {
     match input {
         Either::A(address) => Input::Address(address),
-        Either::B(LocalDocument { bytes, content_type, url }) => {
-            Input::Bytes { bytes: bytes.into(), content_type, url }
+        Either::B(LocalDocument { bytes, content_type, name, url, path }) => {
+            Input::Bytes(Body { bytes: bytes.into(), content_type, name, url, path })
         }
     }
+}
+
+/// `command` starts a process that calls `serve_as_child`.
+#[napi(catch_unwind)]
+pub fn set_child_command(command: Vec<String>) {
+    child::set_command(command);
+}
+
+#[napi]
+pub fn serve_as_child() {
+    convert::serve_as_child()
 }
 
 #[napi(catch_unwind)]

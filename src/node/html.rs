@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::catalog::Catalog;
 use crate::{
-    base::{options, to_json},
-    convert::{ExtractOptions, Extractor, Link, LinkType, Page, Source},
+    base::{Code, Error, options, to_json},
+    convert::{ExtractOptions, Extractor, Format, Link, LinkType, Page, Source},
     url::Address,
 };
 
@@ -36,9 +36,13 @@ pub fn extract_html(html: Either<String, &[u8]>, options: String) -> napi::Resul
     let (bytes, content_type) = match &html {
         // A string has been decoded already, whatever its `<meta>` says.
         Either::A(text) => (text.as_bytes(), Some("text/html; charset=utf-8")),
-        Either::B(bytes) => (*bytes, None),
+        Either::B(bytes) => (*bytes, Some("text/html")),
     };
-    let source = Source { bytes, url: url.as_ref(), content_type };
+    let source = Source { url: url.as_ref(), content_type, ..Source::of(bytes) };
+    if Format::of(source)?.0 != Format::Html {
+        let message = "The input is a PDF or an office file, not HTML. extractBytes reads those.";
+        return Err(Error::new(Code::UnsupportedContent, message).into());
+    }
     let extraction = Extractor::new(&options.extract)?.extract(source)?;
     let mut page = extraction.interstitial.map_or(Ok(extraction.page), Err)?;
     let markdown = std::mem::take(&mut page.markdown);

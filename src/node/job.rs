@@ -24,6 +24,8 @@ use crate::{
 pub struct Grant {
     /// Whether the job may start at a private address.
     pub private: bool,
+    /// Whether it may start at a local folder.
+    pub files: bool,
     /// Called with each page that needs a browser.
     pub render: OpenTab,
 }
@@ -44,7 +46,10 @@ impl JobHandle {
         let stop = CancellationToken::new();
         let (job, events) = Job::new(stop.clone());
         let browser = Arc::new(Tabs(grant.render));
-        let work = work(job, Access { private: grant.private, browser: Some(browser) });
+        let work = work(
+            job,
+            Access { private: grant.private, files: grant.files, browser: Some(browser) },
+        );
         let result =
             within_runtime_if_available(|| tokio::spawn(async { Ok(to_json(&work.await?)) }));
         Self { events: events.into(), result: result.into(), stop }

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     base::{Job, Result, blocking, options},
+    fetch::Access,
     jobs::sync::{self, Manifest, WorkerOptions},
     output::feed::{self, ChunkChange, ExportFormat, Pieces, Pruned, Record, Run},
     server,
@@ -85,14 +86,14 @@ pub fn sync(
 pub fn serve(relay: &RelayHandle, options: String, grant: Grant) -> JobHandle {
     let relay = relay.0.clone();
     JobHandle::start(grant, |job, access| async move {
-        server::serve(options::read(&options)?, relay, access, job).await
+        server::serve(options::read(&options)?, relay, Access { files: false, ..access }, job).await
     })
 }
 
 #[napi(catch_unwind)]
 pub fn work(unit: String, options: String, grant: Grant) -> JobHandle {
     JobHandle::start(grant, |job, access| async move {
-        sync::work(&unit, options::read(&options)?, access, &job).await
+        sync::work(&unit, options::read(&options)?, Access { files: false, ..access }, &job).await
     })
 }
 

@@ -12,7 +12,7 @@ use url::Url;
 use crate::{
     corpus::Decision,
     markdown::{self, Fragments, LinkTarget, TargetKind},
-    url::{UrlKey, is_route, is_web, route},
+    url::{UrlKey, is_local, is_route, is_web, route},
 };
 
 /// A page that has a file.
@@ -88,7 +88,7 @@ impl<'a> LocalLinks<'a> {
 
     fn find(&self, address: &str) -> Option<&Destination> {
         self.exact.get(address).or_else(|| {
-            let mut url = Url::parse(address).ok().filter(is_web)?;
+            let mut url = Url::parse(address).ok().filter(|url| is_web(url) || is_local(url))?;
             if self.strip_query {
                 url.set_query(None);
             }

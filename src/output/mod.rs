@@ -5,6 +5,7 @@ pub mod feed;
 mod folder;
 mod links;
 mod llms;
+mod moved;
 pub mod okf;
 mod records;
 mod saved;

@@ -1,11 +1,19 @@
 //! Web addresses: reading what a user typed, and telling which ones belong together.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::{
+    borrow::Cow,
+    net::{IpAddr, Ipv4Addr, Ipv6Addr},
+    path::Path,
+};
 
+use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
 use super::{allowed_ranges, secrets::Secrets};
-use crate::base::{Code, Error, Result};
+use crate::{
+    base::{Code, Error, Result},
+    text::is_listed,
+};
 
 /// An address as a user gave it.
 #[derive(Debug, Clone)]
@@ -42,9 +50,26 @@ impl Address {
         }
         let login = (!url.username().is_empty() || url.password().is_some()).then(|| {
             let escaped = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-            percent_encoding::percent_decode_str(&escaped).decode_utf8_lossy().into_owned()
+            percent_decode_str(&escaped).decode_utf8_lossy().into_owned()
         });
         Ok(Self { bare, login, ..Self::of(as_link(url)) })
+    }
+
+    /// As `parse`, for the start of a job, which may also be a `file:` address or a path that
+    /// opens with a dot or at the root.
+    pub fn parse_start(typed: &str) -> Result<Self> {
+        let is_path =
+            typed.starts_with('.') || Path::new(typed).is_absolute() && !typed.starts_with("//");
+        let path = match Url::parse(typed).ok().filter(is_local) {
+            Some(url) if typed.contains(":/") => url.to_file_path().ok(),
+            _ if is_path => std::path::absolute(typed).ok(),
+            _ => None,
+        };
+        let Some(path) = path else { return Self::parse(typed) };
+        // A folder has one address, however it is typed. Parsing drops each `..`.
+        let url =
+            if path.is_dir() { Url::from_directory_path(path) } else { Url::from_file_path(path) };
+        Ok(Self::of(url.expect("it is absolute").as_str().parse().expect("it is an address")))
     }
 
     pub fn of(given: Url) -> Self {
@@ -102,22 +127,25 @@ pub fn same_site(a: &Url, b: &Url) -> bool {
     site_host(a) == site_host(b) && a.port() == b.port()
 }
 
-/// Whether the address ends as no page does, so that asking would waste a request.
-pub fn is_file(url: &Url) -> bool {
-    const ENDINGS: &str = "7z aac apk avi bz2 css deb dmg doc docx eot epub exe flac gz iso jar m4a \
-        mkv mov mp3 mp4 msi odt ogg otf pdf ppt pptx rar rpm tar tgz ttf wasm wav webm whl woff \
-        woff2 xls xlsx xz zip zst";
-    is_image(url) || has_ending(url, ENDINGS)
-}
-
 pub fn is_image(url: &Url) -> bool {
-    has_ending(url, "avif bmp gif ico jpeg jpg png svg tif tiff webp")
+    let endings = "avif bmp gif ico jpeg jpg png svg tif tiff webp";
+    ending(url).is_some_and(|ending| is_listed(endings, &ending.to_ascii_lowercase()))
 }
 
-fn has_ending(url: &Url, endings: &str) -> bool {
-    let Some((_, ending)) = url.path().rsplit_once('.') else { return false };
-    // A wiki's page about a file is named after it: /wiki/File:Map.png.
-    !url.path().contains(':') && endings.split(' ').any(|known| known.eq_ignore_ascii_case(ending))
+/// The ending of the file that the address names. A wiki's page about a file, such as
+/// `/wiki/File:Map.png`, has none.
+pub fn ending(url: &Url) -> Option<&str> {
+    let (_, ending) = url.path().rsplit_once('.')?;
+    (!ending.contains('/') && !url.path().contains(':')).then_some(ending)
+}
+
+/// The last segment of the path, decoded.
+pub fn file_name(url: &Url) -> Cow<'_, str> {
+    percent_decode_str(url.path().rsplit('/').next().unwrap_or_default()).decode_utf8_lossy()
+}
+
+pub fn is_local(url: &Url) -> bool {
+    url.scheme() == "file"
 }
 
 /// The host's IP address, where the address itself says it. `localhost` is loopback by RFC 6761.

@@ -9,8 +9,8 @@ mod volatile;
 
 pub use self::{
     address::{
-        Address, as_link, is_file, is_image, is_private, is_route, is_web, literal_ip, same_site,
-        site_host,
+        Address, as_link, ending, file_name, is_image, is_local, is_private, is_route, is_web,
+        literal_ip, same_site, site_host,
     },
     allowed_ranges::allow_ranges,
     key::{HostKey, UrlKey, digest},

@@ -1,9 +1,12 @@
 //! Addresses as paths that are safe on every disk and stay inside their folder.
 
+use std::borrow::Cow;
+
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::is_local;
 use crate::text::truncate_bytes;
 
 /// Room for a hash and a file's ending within the 255 bytes of any disk.
@@ -14,10 +17,22 @@ const MAX_ROUTE: usize = 400;
 const PAGE_ENDINGS: [&str; 11] =
     ["asp", "aspx", "cfm", "htm", "html", "jsp", "markdown", "md", "php", "shtml", "xhtml"];
 
-/// `host`, or `host_port` off the default port.
+/// `host`, or `host_port` off the default port. A local site goes by its folder's name.
 pub fn host(url: &Url) -> String {
+    if is_local(url) {
+        return name(&decode(url.path().rsplit('/').nth(1).unwrap_or_default()));
+    }
     let host = url.host_str().unwrap_or_default().replace(['[', ']'], "").replace(':', "-");
     name(&url.port().map_or(host.clone(), |port| format!("{host}_{port}")))
+}
+
+/// A local file's address as if the folder of `site` were the root, so that no name has the rest
+/// of its path. Any other address stays as it is.
+pub fn within<'a>(url: &'a Url, site: &Url) -> Cow<'a, Url> {
+    let folder = site.as_str().trim_end_matches(|c| c != '/');
+    let rest = url.as_str().strip_prefix(folder).filter(|_| is_local(url));
+    rest.and_then(|rest| format!("file:///{rest}").parse().ok())
+        .map_or(Cow::Borrowed(url), Cow::Owned)
 }
 
 /// The names that lead to a page: none for the root. `.html` and its like, and then `index`, are
@@ -48,8 +63,8 @@ pub fn names(url: &Url) -> Vec<String> {
 }
 
 /// The page's names, then ever other names to take where those belong to another address.
-pub fn choices(url: &Url) -> impl Iterator<Item = Vec<String>> {
-    let plain = names(url);
+pub fn choices(url: &Url) -> impl Iterator<Item = Vec<String>> + use<> {
+    let (plain, url) = (names(url), url.to_string());
     let marked = (0..100).map({
         let plain = plain.clone();
         move |attempt| {

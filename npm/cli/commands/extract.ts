@@ -9,12 +9,12 @@ import { declareInput, readInput } from '../input.js'
 import { interruptSignal } from '../interrupt.js'
 import { count, printJson, printText, report } from '../output.js'
 
-const PART_OPTIONS = ['outline', 'section', 'query', 'maxTokens', 'offset']
+const PART_OPTIONS = ['pages', 'outline', 'section', 'query', 'maxTokens', 'offset']
 const MANY_OPTIONS = ['urls', 'delay', 'concurrency']
 
 export function define(command: Command): void {
   command
-    .description('Turn a page into clean Markdown, or several into JSONL')
+    .description('Turn a page or a document into clean Markdown, or several into JSONL')
     .usage('<url | file | ->... [options]')
     .argument('[url...]')
   const format = declareFormat(command)
@@ -31,6 +31,7 @@ export function define(command: Command): void {
     'cyte https://example.com/docs/intro --json',
     'cyte example.com/guide --query "retry a request" --max-tokens 2000',
     'curl -s https://example.com | cyte - --url https://example.com',
+    'cyte report.pdf --pages 3-7',
     'cyte --urls list.txt > pages.jsonl',
     'cyte example.com --deep --depth 2',
   ])
@@ -66,6 +67,7 @@ async function printOne(given: string, command: Command, options: ExtractOptions
   const page = await run<Reading>(start, { ...options, signal: interruptSignal() })
   if (format !== 'text') return printJson(page, format)
   await printText(page.markdown)
+  page.notes?.forEach(report)
   for (const { element, reason, text } of page.dropped ?? []) report(`Dropped ${element}, ${reason}: ${text}`)
   report(`${page.url || given}: ${count(page.links.length, 'link')}, about ${count(page.tokens, 'token')}`)
   if (!page.rest) return

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path'
 import { Command } from 'commander'
 import type { ExtractOptions } from 'cyte'
 import { extractMany } from '../../lib/extract.js'
+import { ALLOW_FILES } from '../../lib/job.js'
 import { serve } from '../../mcp/server.js'
 import { declareAllowPrivate } from '../allow-private.js'
 import { addExamples, declare } from '../flags.js'
@@ -39,7 +40,8 @@ export function define(command: Command): void {
     const allowPrivate = allowsPrivate()
     // An empty job validates the options at start-up, not at the first tool call.
     await extractMany([], requests).next()
-    serve({ sites: resolve(data, 'sites'), requests: { ...requests, allowPrivate } })
+    const reach = { allowPrivate, [ALLOW_FILES]: false }
+    serve({ sites: resolve(data, 'sites'), requests: { ...requests, ...reach } })
   })
 }
 

@@ -4,14 +4,14 @@ import { events } from '../../lib/job.js'
 import { bundleJob, type OkfEvent } from '../../lib/okf-job.js'
 import { reportCrawl, reportInterruption } from '../crawl-summary.js'
 import { addExamples, declare, declareFormat, type Format } from '../flags.js'
-import { checkStart } from '../input.js'
+import { startOf } from '../input.js'
 import { interruptSignal } from '../interrupt.js'
 import { reportUsage } from '../model-usage.js'
 import { count, printJson, report } from '../output.js'
 import { Progress } from '../progress.js'
 
 export function define(command: Command): void {
-  command.usage('<url> [options]').argument('<url>')
+  command.usage('<url | folder> [options]').argument('<url>')
   const format = declareFormat(command)
   const options = declare<OkfOptions>(command, 'OkfOptions')
   addExamples(command, [
@@ -20,9 +20,8 @@ export function define(command: Command): void {
     'cyte okf example.com --model gpt-5-mini --max-pages 200',
   ])
   command.action(async (url: string) => {
-    checkStart(url, options().output)
     const began = performance.now()
-    const result = await follow(url, options(), format())
+    const result = await follow(startOf(url, options().output), options(), format())
     if (format() !== 'text') await printJson(result, format())
     summarise(result, (performance.now() - began) / 1000, format())
   })

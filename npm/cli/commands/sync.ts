@@ -12,7 +12,7 @@ import { describeRun } from '../run-print.js'
 const MAX_FAILURES_SHOWN = 10
 
 export function define(command: Command): void {
-  command.usage('<manifest | url | -> [options]').argument('<manifest>')
+  command.usage('<manifest | url | folder | -> [options]').argument('<manifest>')
   const format = declareFormat(command)
   const options = declare<SyncOptions>(command, 'SyncOptions')
   addExamples(command, [

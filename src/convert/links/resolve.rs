@@ -11,7 +11,7 @@ use crate::{
         LinkType,
         text::{find_byte, printable},
     },
-    url::{is_web, same_site},
+    url::{is_local, is_web, same_site},
 };
 
 /// What the URL standard escapes in a fragment.
@@ -86,7 +86,8 @@ impl<'a> Resolver<'a> {
             }
             Ok(url) => {
                 let is_internal = self.page.is_some_and(|page| same_site(page, &url));
-                let kind = is_web(&url).then_some(link_type(is_internal));
+                let is_page = is_web(&url) || is_local(&url) && self.page.is_some_and(is_local);
+                let kind = is_page.then_some(link_type(is_internal));
                 Some(ResolvedUrl { address: without_login(url).into(), kind })
             }
             // With no base, a relative address stays as it was written.

@@ -10,6 +10,7 @@ use std::borrow::Cow;
 
 pub use self::{
     byline::{author, published},
+    date::find_date,
     head::HeadMetadata,
     json_ld::JsonLd,
     title::title,

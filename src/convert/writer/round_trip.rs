@@ -100,9 +100,8 @@ fn markdown_renders_back_to_the_page() {
         // Links that touch are separated on purpose.
         let html = format!("<h1>Title</h1>{}", blocks(&mut random, 2)).replace("</a><a", "</a> <a");
         let source = Source {
-            bytes: html.as_bytes(),
-            url: None,
             content_type: Some("text/html; charset=utf-8"),
+            ..Source::of(html.as_bytes())
         };
         let markdown = extractor.extract(source).unwrap().page.markdown;
         let options = Options::ENABLE_TABLES

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     base::Result,
     crawl::{Answer, Baseline, Capture, Content, Observation, RequestCause},
-    url::{UrlKey, digest},
+    url::{UrlKey, digest, is_local},
 };
 
 /// Only a new page this small is checked again for being a notice, once it has been accepted.
@@ -228,7 +228,9 @@ impl Reconciler {
             }
             None => {
                 let parent = candidate.observation.parent;
+                // A file that has moved takes the name that its old address gives up.
                 earlier.is_some()
+                    || is_local(&candidate.observation.address) && !self.departures.is_empty()
                     || candidate.group.is_some()
                     || self.is_stored_elsewhere(&candidate)
                     || parent.is_some_and(|parent| self.waiting_urls.contains(&parent))
@@ -272,7 +274,9 @@ impl Reconciler {
         let (page, earlier) =
             (page_of(observation), candidate.earlier.map(|it| &self.baseline.pages[it]));
         let is_changed = earlier.is_none_or(|it| it.capture.content_hash != page.content_hash);
-        if !is_changed || self.is_fresh || earlier.is_none() && self.doubtful_texts.is_empty() {
+        // No notice takes the place of a file, however much it has changed.
+        let is_trusted = self.is_fresh || is_local(&page.url);
+        if !is_changed || is_trusted || earlier.is_none() && self.doubtful_texts.is_empty() {
             return Ok(is_changed);
         }
         let after = observation.content.clone().map_or_else(|| texts.staged(observation), Ok)?;

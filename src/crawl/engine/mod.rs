@@ -1,10 +1,10 @@
 //! The loop: start visits, report them in order, queue what they lead to.
 
+mod folder;
 mod report;
 mod start;
 
 use std::{
-    collections::BTreeSet,
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -23,6 +23,7 @@ use super::{
     duplicates::DupeFilter,
     frontier::Frontier,
     observation::{Answer, Observation, Reason, RequestCause},
+    omissions::Omissions,
     outcome::Outcome,
     plan::Plan,
     reorder::{ReorderBuffer, Seq},
@@ -62,8 +63,7 @@ struct Engine {
     /// The links that have been labelled as a logout, which an earlier run may have stored.
     logouts: HashSet<u128>,
     coverage: Coverage,
-    /// Why addresses have been skipped.
-    reasons: BTreeSet<Reason>,
+    omissions: Omissions,
     /// The pages that count toward the limit so far.
     pages: usize,
     /// Stored pages that have answered 404 or 410 once, and when the last of them did.
@@ -82,19 +82,18 @@ pub async fn run(mut plan: Plan, outcomes: mpsc::Sender<Outcome>) -> Result<()> 
         deferred: Vec::new(),
         logouts: HashSet::default(),
         coverage: Coverage::default(),
-        reasons: BTreeSet::new(),
+        omissions: Omissions::default(),
         pages: 0,
         missing: (Vec::new(), Instant::now()),
     };
-    if engine.begin(roots, more_starts).await? {
+    if engine.visitor.plan.is_local() {
+        engine.crawl_folder(more_starts).await?;
+    } else if engine.begin(roots, more_starts).await? {
         engine.drain_and_confirm().await?;
         engine.revisit().await?;
     }
-    for reason in engine.reasons.clone() {
-        let noindex = "Left out pages that are marked noindex. --no-respect-noindex takes them.";
-        let note = (reason == Reason::Noindex).then(|| noindex.into());
-        engine.emit_all(note.or(engine.frontier.editions.note(reason)).map(Outcome::Note)).await;
-    }
+    let notes = engine.omissions.notes(&engine.frontier.editions);
+    engine.emit_all(notes.into_iter().map(Outcome::Note)).await;
     Ok(())
 }
 
@@ -263,7 +262,7 @@ impl Engine {
 
     async fn emit(&mut self, outcome: Outcome) {
         self.coverage.add(&outcome, &self.visitor.plan);
-        self.reasons.extend(outcome.skip_reason());
+        self.omissions.add(&outcome, &self.visitor.plan);
         // Only a dropped `Crawl` refuses it, and that ends the crawl too.
         let _ = self.visitor.outcomes.send(outcome).await;
     }

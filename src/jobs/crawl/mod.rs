@@ -49,7 +49,7 @@ pub struct SiteOptions {
 
 /// Emits `SiteEvent`s. The summary comes last, even when the job is stopped.
 pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Job) -> Result<()> {
-    let start = Address::parse(address)?;
+    let start = Address::parse_start(address)?;
     let network = Network::new(&options.crawl.read.fetch, options.crawl.delay, access)?;
     let plan = Plan {
         dry_run: options.dry_run,
@@ -63,6 +63,7 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
             let SiteOptions { clean, download_media, llms_txt, local_links, crawl, .. } =
                 options.clone();
             blocking(move || {
+                let plan = plan.saving_to(Path::new(&output))?;
                 let options = TreeOptions {
                     clean,
                     download_media,

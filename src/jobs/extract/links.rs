@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Input;
+use super::{Input, Session};
 use crate::{
     base::{Code, Result},
     convert::{ExtractOptions, Link, LinkType},
-    fetch::{Access, FetchOptions, ReadOptions, RenderOptions},
+    fetch::{Access, Delay, FetchOptions, ReadOptions, RenderOptions},
 };
 
 /// The options of `links`.
@@ -37,7 +37,14 @@ pub async fn links(input: Input, options: LinksOptions, access: Access) -> Resul
     let LinksOptions { internal, external, r#match, select, remove, render, fetch } = options;
     let extract =
         ExtractOptions { select, remove, narrows_links: true, ..ExtractOptions::default() };
-    let extraction = super::read(input, &ReadOptions { extract, render, fetch }, access).await?;
+    let extraction = Session::new(
+        &ReadOptions { extract, render, fetch },
+        None,
+        Delay::Milliseconds(0),
+        access,
+    )?
+    .read(input)
+    .await?;
     let mut links = extraction.page.links;
     // An unrendered app shell often has all its navigation links, but a bot check has none of the
     // page's.

@@ -62,9 +62,9 @@ pub async fn extract_many(
     access: Access,
     job: &Job,
 ) -> Result<()> {
-    let ManyOptions { page: PageOptions { part, read }, delay, concurrency } = options;
+    let ManyOptions { page: PageOptions { part, pages, read }, delay, concurrency } = options;
     part.check()?;
-    let shared = Arc::new((Session::new(&read, delay, access)?, part));
+    let shared = Arc::new((Session::new(&read, pages.as_ref(), delay, access)?, part));
     let concurrency = usize::from(concurrency.get());
     let mut hosts = HashMap::new();
     let tasks = stream::iter(inputs).map(|input| {
@@ -98,7 +98,7 @@ fn identify(input: &Input) -> (String, Option<HostKey>) {
             Ok(Address { url, .. }) => (url.to_string(), Some(HostKey::of(&url))),
             Err(_) => (Address::shown(given).into(), None),
         },
-        Input::Bytes { url, .. } => (url.clone().unwrap_or_default(), None),
+        Input::Bytes(body) => (body.url.clone().unwrap_or_default(), None),
     }
 }
 
@@ -106,7 +106,7 @@ fn identify(input: &Input) -> (String, Option<HostKey>) {
 pub fn check_one_origin(inputs: &[Input], options: &ManyOptions) -> Result<()> {
     let mut origins = inputs.iter().filter_map(|input| match input {
         Input::Address(given) => Some(Address::parse(given).ok()?.url.origin()),
-        Input::Bytes { .. } => None,
+        Input::Bytes(_) => None,
     });
     if !options.page.read.fetch.has_credentials()
         || origins.next().is_none_or(|first| origins.all(|origin| origin == first))

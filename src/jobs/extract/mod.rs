@@ -3,12 +3,14 @@
 mod links;
 mod list;
 mod many;
+mod page_range;
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::page_range::PageRange;
 pub use self::{
     links::{LinksOptions, links},
     list::addresses_in,
@@ -16,8 +18,8 @@ pub use self::{
 };
 use crate::{
     base::{Result, compute},
-    convert::{Extraction, Extractor, Page, Source},
-    fetch::{Access, Delay, Fetcher, Network, ReadOptions, Reader, RenderOptions},
+    convert::{Extraction, Extractor, Page, Resources, Source},
+    fetch::{Access, Delay, Fetcher, LocalRoots, Network, ReadOptions, Reader, RenderOptions},
     markdown::{Excerpt, OutlineEntry, PartOptions, Rest, excerpt},
     text::estimate_tokens,
     url::Address,
@@ -25,12 +27,18 @@ use crate::{
 
 pub enum Input {
     Address(String),
-    /// A file or standard input, and the address that it came from, if that is known.
-    Bytes {
-        bytes: Vec<u8>,
-        content_type: Option<String>,
-        url: Option<String>,
-    },
+    Bytes(Body),
+}
+
+/// A file, standard input or a caller's bytes, with what is known of them.
+pub struct Body {
+    pub bytes: Vec<u8>,
+    pub content_type: Option<String>,
+    pub name: Option<String>,
+    /// The address that it came from.
+    pub url: Option<String>,
+    /// Where it is on the disk. The files in its folder may be read, if it refers to them.
+    pub path: Option<String>,
 }
 
 /// The options of `extract`.
@@ -38,6 +46,10 @@ pub enum Input {
 pub struct PageOptions {
     #[serde(flatten)]
     pub part: PartOptions,
+    /// Only these pages of a PDF, as in 3, 3-7 or 3-.
+    #[serde(default)]
+    #[schemars(title = "range")]
+    pub pages: Option<PageRange>,
     #[serde(flatten)]
     pub read: ReadOptions,
 }
@@ -61,11 +73,9 @@ pub struct ExtractedPage {
 
 pub async fn extract(input: Input, options: PageOptions, access: Access) -> Result<ExtractedPage> {
     options.part.check()?;
-    select_part(read(input, &options.read, access).await?, &options.part).await
-}
-
-async fn read(input: Input, options: &ReadOptions, access: Access) -> Result<Extraction> {
-    Session::new(options, Delay::Milliseconds(0), access)?.read(input).await
+    let session =
+        Session::new(&options.read, options.pages.as_ref(), Delay::Milliseconds(0), access)?;
+    select_part(session.read(input).await?, &options.part).await
 }
 
 async fn select_part(extraction: Extraction, part: &PartOptions) -> Result<ExtractedPage> {
@@ -91,31 +101,66 @@ struct Session {
 }
 
 impl Session {
-    fn new(options: &ReadOptions, delay: Delay, access: Access) -> Result<Self> {
+    fn new(
+        options: &ReadOptions,
+        pages: Option<&PageRange>,
+        delay: Delay,
+        access: Access,
+    ) -> Result<Self> {
         Ok(Self {
             network: Network::new(&options.fetch, delay, access)?,
-            extractor: Arc::new(Extractor::new(&options.extract)?.with_anchors()),
+            extractor: Arc::new(
+                Extractor::new(&options.extract)?
+                    .with_anchors()
+                    .with_pages(pages.map(PageRange::numbers).transpose()?),
+            ),
             render: options.render.clone(),
         })
     }
 
     async fn read(&self, input: Input) -> Result<Extraction> {
-        let extractor = self.extractor.clone();
         match input {
             Input::Address(address) => {
                 let fetcher = Fetcher::new(&self.network, Address::parse(&address)?);
-                Reader { fetcher, convert: extractor, render: self.render.clone() }
+                Reader { fetcher, convert: self.extractor.clone(), render: self.render.clone() }
                     .read_named()
                     .await
             }
-            Input::Bytes { bytes, content_type, url } => {
-                let url = url.map(|url| Address::parse(&url)).transpose()?.map(|url| url.url);
-                compute(move || {
-                    let content_type = content_type.as_deref();
-                    extractor.extract(Source { bytes: &bytes, url: url.as_ref(), content_type })
-                })
-                .await
-            }
+            Input::Bytes(body) => self.read_body(body).await,
         }
+    }
+
+    async fn read_body(
+        &self,
+        Body { bytes, content_type, name, url, path }: Body,
+    ) -> Result<Extraction> {
+        let address = url.as_deref().map(Address::parse).transpose()?;
+        let url = address.as_ref().map(|address| address.url.clone());
+        let file =
+            path.filter(|_| url.is_none()).as_deref().map(Address::parse_start).transpose()?;
+        let base = file.as_ref().map(|file| file.url.clone());
+        let folder = base.as_ref().and_then(|file| file.join("./").ok());
+        // With no address of the user's, nothing private is fetched and no credentials are sent.
+        let named = address
+            .or(file)
+            .unwrap_or_else(|| Address::of("file:///".parse().expect("it is an address")));
+        let (fetcher, extractor) = (
+            Fetcher::with_files(&self.network, named, LocalRoots::new(&folder)),
+            self.extractor.clone(),
+        );
+        let convert = move |resources: &Resources| {
+            let (content_type, name) = (content_type.as_deref(), name.as_deref());
+            extractor.extract(Source {
+                bytes: &bytes,
+                url: url.as_ref(),
+                content_type,
+                name,
+                resources,
+            })
+        };
+        Ok(fetcher
+            .convert_with_resources(Resources { base, ..Resources::default() }, convert)
+            .await?
+            .extraction)
     }
 }

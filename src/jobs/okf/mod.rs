@@ -38,7 +38,8 @@ pub async fn okf(
     let network = Network::new(&options.crawl.read.fetch, options.crawl.delay, access)?;
     let plan = Plan {
         is_fresh: options.fresh,
-        ..Plan::new(Address::parse(address)?, &options.crawl, &network)?
+        ..Plan::new(Address::parse_start(address)?, &options.crawl, &network)?
+            .saving_to(Path::new(&options.output))?
     };
     let mut reader = DecisionReader {
         named: plan.reader.fetcher.named(),

@@ -31,12 +31,9 @@ impl Convert for Converter {
         }
     }
 
-    fn wants(&self) -> fn(&str) -> bool {
-        match self.format {
-            // JSON goes by many types, so the body decides.
-            Format::ApiJson => |_| true,
-            _ => self.extractor.wants(),
-        }
+    /// JSON goes by many types, so the body decides.
+    fn reads_anything(&self) -> bool {
+        self.format == Format::ApiJson
     }
 
     fn convert(&self, source: Source) -> Result<Extraction> {

@@ -122,9 +122,11 @@ impl Executor {
         past: Past,
         outcomes: mpsc::Sender<Vec<Outcome>>,
     ) -> Result<()> {
-        let SyncOptions { crawl, credentials, host_concurrency, .. } = &self.options;
+        let SyncOptions { crawl, credentials, host_concurrency, store, .. } = &self.options;
         // A new one for each run, so that robots.txt is read again.
-        let worker = Arc::new(Worker::new(crawl.clone(), credentials, self.access.clone())?);
+        let mut worker = Worker::new(crawl.clone(), credentials, self.access.clone())?;
+        worker.store = Some(store.folder()?.into());
+        let worker = Arc::new(worker);
         let (mut tasks, mut tier) = (JoinSet::new(), 0);
         for unit in units {
             if std::mem::replace(&mut tier, unit.tier) < unit.tier {

@@ -84,7 +84,7 @@ mod tests {
     use super::*;
 
     fn page(json: &str) -> Result<Page> {
-        read(Source { bytes: json.as_bytes(), url: None, content_type: None })
+        read(Source::of(json.as_bytes()))
     }
 
     #[test]

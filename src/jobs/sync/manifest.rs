@@ -16,7 +16,7 @@ use crate::{
     base::{Code, Error, Result, options::List},
     crawl::{CrawlOptions, Plan},
     text::truncate_chars,
-    url::{Address, HostKey, route::page_stem},
+    url::{Address, HostKey, is_local, route::page_stem},
 };
 
 const MAX_ID_CHARS: usize = 200;
@@ -50,7 +50,7 @@ pub struct ManifestSource {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     #[schemars(length(min = 1, max = MAX_ID_CHARS))]
     pub source_id: String,
-    /// The first page.
+    /// The first page, or a local folder as a `file:` address.
     pub seed_url: ListedUrl,
     /// More pages. With `follow`, also the folders that links may lead into.
     #[serde(default)]
@@ -126,7 +126,8 @@ pub struct ListedUrl {
 impl Manifest {
     /// A manifest that follows the pages beneath one address, or beside it if it names a file.
     pub fn of_address(address: &str) -> Result<Self> {
-        let url = Address::parse(address)?.url;
+        let url = Address::parse_start(address)?.url;
+        let address = if is_local(&url) { url.as_str() } else { address };
         let is_file = page_stem(url.path()) != url.path();
         let folder =
             url.join(if is_file { "./" } else { url.path() }).expect("a web address is a base");
@@ -218,11 +219,12 @@ impl ManifestSource {
         self.follow == Some(true)
     }
 
-    /// What links may lead beneath.
+    /// What links may lead beneath, and the local folders, which are always read whole.
     pub fn followed(&self) -> impl Iterator<Item = &Url> {
-        self.listed()
-            .skip(usize::from(!self.allowed_prefixes.is_empty()))
-            .take_while(|_| self.follows())
+        let first = usize::from(!self.allowed_prefixes.is_empty());
+        let is_followed =
+            move |(place, url): &(usize, &Url)| is_local(url) || self.follows() && *place >= first;
+        self.listed().enumerate().filter(is_followed).map(|(_, url)| url)
     }
 }
 
@@ -345,7 +347,9 @@ impl TryFrom<String> for ListedUrl {
     type Error = &'static str;
 
     fn try_from(typed: String) -> Result<Self, Self::Error> {
-        match Address::parse(&typed) {
+        // A relative path would mean another folder wherever the manifest is used.
+        let parse = if typed.starts_with("file:") { Address::parse_start } else { Address::parse };
+        match parse(&typed) {
             Ok(Address { login: Some(_), .. }) => {
                 Err("a manifest is stored, so it may hold no password; pass it with --header")
             }
@@ -353,7 +357,7 @@ impl TryFrom<String> for ListedUrl {
                 let typed = (signed.is_none() && typed != url.as_str()).then(|| typed.into());
                 Ok(Self { typed, url, signed: signed.map(Box::new) })
             }
-            _ => Err("expected a whole http or https address, like https://example.com/docs"),
+            _ => Err("expected a whole http, https or file address, like https://example.com/docs"),
         }
     }
 }

@@ -87,6 +87,7 @@ impl Sources {
         Some(RecordSource {
             id: &source.source_id,
             rank: rank?,
+            seed: Some(&source.seed_url.url),
             is_prose: source.extractor != Format::ApiJson,
         })
     }

@@ -19,7 +19,7 @@ use crate::{
     corpus::PageStore,
     fetch::Access,
     output::feed::{History, NumberedRun, OpenRun, Run, RunFailure, Snapshot},
-    url::{is_private, literal_ip},
+    url::{is_local, is_private, literal_ip},
 };
 
 /// How often a waiting run looks for the end of another process's.
@@ -89,6 +89,9 @@ impl Tracker {
     pub async fn accept(&self, manifest: Manifest) -> Result<Accepted> {
         if !self.executor.access.private {
             refuse_private(&manifest)?;
+        }
+        if !self.executor.access.files || self.executor.relay.is_some() {
+            refuse_local(&manifest)?;
         }
         if self.executor.relay.is_some() && manifest.has_tokens() {
             return Err(invalid(
@@ -173,6 +176,13 @@ impl Tracker {
             let _ = timeout(TURN_POLL, ended).await;
         }
     }
+}
+
+fn refuse_local(manifest: &Manifest) -> Result<()> {
+    manifest.addresses().find(|(_, url)| is_local(url)).map_or(Ok(()), |(field, _)| {
+        let message = format!("Refused manifest: {field}: only a sync on this machine, with no queue, reads a local folder.");
+        Err(Error::new(Code::InvalidManifest, message))
+    })
 }
 
 /// A name that leads to a private address is refused later, when it is looked up.

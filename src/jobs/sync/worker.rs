@@ -1,6 +1,6 @@
 //! Crawling one unit. It needs no store, so it runs the same here and on a queue's worker.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use tokio::sync::mpsc;
 
@@ -25,6 +25,8 @@ pub struct Worker {
     /// Sends the headers and cookies, so it serves only the trusted origins.
     signed_in: Requester,
     trusted: TrustedOrigins,
+    /// The store's folder, which a local source may hold.
+    pub store: Option<PathBuf>,
 }
 
 struct Requester {
@@ -43,7 +45,8 @@ pub struct Past {
 pub fn check_worker(options: &WorkerOptions) -> Result<()> {
     let mut crawl = CrawlOptions::default();
     crawl.read.fetch = options.fetch.clone();
-    Worker::new(crawl, &options.credentials, Access { private: false, browser: None }).map(drop)
+    Worker::new(crawl, &options.credentials, Access { private: false, files: false, browser: None })
+        .map(drop)
 }
 
 impl Worker {
@@ -62,7 +65,12 @@ impl Worker {
         let mut anonymous = options.clone();
         let FetchOptions { header, cookie, .. } = FetchOptions::default();
         anonymous.read.fetch = FetchOptions { header, cookie, ..anonymous.read.fetch };
-        Ok(Self { anonymous: requester(anonymous)?, signed_in: requester(options)?, trusted })
+        Ok(Self {
+            anonymous: requester(anonymous)?,
+            signed_in: requester(options)?,
+            trusted,
+            store: None,
+        })
     }
 
     /// A slow reader of `outcomes` slows the crawl.
@@ -115,11 +123,13 @@ impl Worker {
             };
         let options = &bounds.apply(options.clone());
         network.set_min_gap(named, gap);
-        let plan = Plan::new(
+        let plan = Plan::with_starts(
             Address { secrets: Secrets::of(&starts), ..Address::of(named.clone()) },
+            starts,
             options,
             network,
         )?;
+        let (is_local, output) = (plan.is_local(), self.store.clone());
         let convert = Arc::new(Converter::new(format, follow, options)?);
         Ok(Plan {
             settings: Settings::new(
@@ -130,12 +140,12 @@ impl Worker {
             ),
             reader: Reader { convert, ..plan.reader },
             source,
-            more_starts: starts,
             roots: Some(roots),
             extent: if follow { plan.extent } else { Extent::Path },
-            depth: if follow { plan.depth } else { Some(0) },
+            depth: if follow || is_local { plan.depth } else { Some(0) },
             max_pages: plan.max_pages.filter(|_| follow),
             revisits: stored,
+            output,
             ..plan
         })
     }

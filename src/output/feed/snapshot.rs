@@ -11,7 +11,7 @@ use crate::{
     base::Result,
     corpus::{PageRow, PageStore},
     markdown::headings,
-    url::digest,
+    url::{digest, route},
 };
 
 const MAX_FAILURES: usize = 100;
@@ -29,6 +29,7 @@ const REASONS: [(Cause, &str); 3] = [
 /// The manifest's source that a page belongs to.
 pub struct RecordSource<'a> {
     pub id: &'a str,
+    pub seed: Option<&'a Url>,
     /// The lower wins where two pages have one canonical address.
     pub rank: usize,
     /// Not so for JSON, where every character is data.
@@ -99,10 +100,15 @@ impl Draft {
         is_confirmed: bool,
     ) -> Option<Self> {
         let url = Url::parse(&page.url).ok()?;
-        let (url, section_path) = (canonical(&url), section_path(&url));
+        let seed = source.as_ref().and_then(|source| source.seed).unwrap_or(&url);
+        let (url, section_path) = (canonical(&url), section_path(&route::within(&url, seed)));
         let last_section = || section_path.rsplit('/').next().unwrap_or_default().to_owned();
-        let RecordSource { id, rank, is_prose } =
-            source.unwrap_or(RecordSource { id: "", rank: usize::MAX, is_prose: false });
+        let RecordSource { id, rank, is_prose, .. } = source.unwrap_or(RecordSource {
+            id: "",
+            rank: usize::MAX,
+            is_prose: false,
+            seed: None,
+        });
         let version = Version {
             record_id: record_id(manifest_id, &url),
             url,

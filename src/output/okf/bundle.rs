@@ -18,9 +18,10 @@ use crate::{
         cache::CACHE,
         folder::Folder,
         links::{Aliases, restore_links},
+        moved::has_moved_to,
         text_file::read_text,
     },
-    url::{digest, same_site},
+    url::{digest, is_local, same_site},
 };
 
 pub struct BundleOptions {
@@ -165,7 +166,10 @@ impl Bundle {
 
     /// Paths hold no host, so two sites in one bundle would be mixed beyond telling apart.
     pub fn check_site(&self, named: &Url, landing: &Url) -> Result<()> {
-        let is_other = |site: &&Url| !same_site(site, named) && !same_site(site, landing);
+        let is_other = |site: &&Url| match is_local(site) {
+            true => *site != named && !has_moved_to(site.as_str(), named.as_str()),
+            false => !same_site(site, named) && !same_site(site, landing),
+        };
         let Some(site) = self.earlier.as_ref().map(|manifest| &manifest.site).filter(is_other)
         else {
             return Ok(());

@@ -33,6 +33,7 @@ pub struct ConceptWriter<'a> {
     pub links: LocalLinks<'a>,
     pub boilerplate: Vec<Boilerplate>,
     pub site_blurbs: HashSet<u64>,
+    pub site: &'a url::Url,
     pub now: &'a str,
 }
 
@@ -113,7 +114,7 @@ impl ConceptWriter<'_> {
         unwanted.push(0..markdown::body_start(&markdown));
         let body = without(&markdown, unwanted);
         let is_own = page.blurbs.map(|blurb| !self.site_blurbs.contains(&blurb));
-        let local = || labels::from_page(page, &details, &body, is_own);
+        let local = || labels::from_page(page, self.site, &details, &body, is_own);
         let labels = distilled.as_ref().map_or_else(local, |distilled| distilled.labels.clone());
         Ok((body, labels))
     }

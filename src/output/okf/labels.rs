@@ -43,9 +43,15 @@ pub fn site_blurbs<'a>(pages: impl ExactSizeIterator<Item = &'a PageSummary>) ->
 
 /// `body` is the Markdown less its boilerplate. `is_own` says whether the page's description, and its
 /// keywords, are about the page and not the whole site.
-pub fn from_page(page: &PageSummary, details: &Details, body: &str, is_own: [bool; 2]) -> Labels {
+pub fn from_page(
+    page: &PageSummary,
+    site: &url::Url,
+    details: &Details,
+    body: &str,
+    is_own: [bool; 2],
+) -> Labels {
     let lead = passages(truncate_bytes(body, LEAD));
-    let mut names = route::names(&page.url);
+    let mut names = route::names(&route::within(&page.url, site));
     let name = names.pop().unwrap_or_else(|| route::host(&page.url));
     let title = Some(one_line(&details.title)).filter(|title| !title.is_empty()).unwrap_or(name);
 

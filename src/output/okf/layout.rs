@@ -43,7 +43,7 @@ impl Layout {
         is_free: impl Fn(&str) -> bool,
     ) -> Option<String> {
         let host = (!same_site(url, site)).then(|| route::host(url));
-        choices(url).find_map(|mut names| {
+        choices(&route::within(url, site)).find_map(|mut names| {
             let name = names.pop().expect("every choice names a file");
             let mut path = String::new();
             for folder in host.iter().chain(&names) {

@@ -30,7 +30,7 @@ use crate::{
         records::LLMS_FILES,
         saved::SavedPages,
     },
-    url::digest,
+    url::{digest, is_local},
 };
 
 /// What a run did to a bundle.
@@ -58,7 +58,10 @@ impl Bundle {
     /// Adds what the user should know of the files to the summary's notes.
     pub fn write(&self, mut facts: CrawlFacts, summary: &mut Summary) -> Result<BundleCounts> {
         let folder = &self.folder;
-        let landing = facts.landing.clone().filter(|url| facts.confirmed.contains(&digest(url)));
+        let landing = facts
+            .landing
+            .clone()
+            .filter(|url| is_local(url) || facts.confirmed.contains(&digest(url)));
         let site =
             landing.or(self.earlier.as_ref().map(|it| it.site.clone())).or(facts.landing.clone());
         let site = site.unwrap_or_else(|| summary.start_url.parse().expect("it is an address"));
@@ -76,6 +79,7 @@ impl Bundle {
             links: self.links(&concepts, &facts, kept == 0),
             boilerplate: self.boilerplate(&concepts),
             site_blurbs: labels::site_blurbs(concepts.iter().map(|concept| &concept.page)),
+            site: &site,
             now: &now,
         };
         let written = map_parallel(&concepts, |index, concept| writer.write(index, concept))?;
@@ -125,7 +129,7 @@ impl Bundle {
         self.write_manifest(BundleManifest {
             version: manifest::VERSION,
             okf_version: OKF_VERSION.into(),
-            site,
+            site: site.clone(),
             model: facts.model.or_else(earlier_model),
             stats: stats(summary, &counts),
             aliases: writer.links.used_aliases(),

@@ -6,7 +6,6 @@ use std::{
 };
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::{
@@ -83,8 +82,7 @@ impl Media {
         {
             return Ok(path);
         }
-        let wants = |kind: &str| !kind.starts_with("text/html");
-        let request = Request { wants, ..Request::get(url.clone(), "image/*, */*;q=0.5") };
+        let request = Request::get(url.clone(), "image/*, */*;q=0.5");
         let response = match self.fetcher.follow(request, self).await.and_then(Response::successful)
         {
             Ok(response) => response,
@@ -131,14 +129,14 @@ fn image(target: &LinkTarget) -> Option<(String, Url)> {
 }
 
 fn file_name(key: &str, url: &Url, response: &Response) -> Result<String> {
-    let last = url.path().rsplit('/').next().unwrap_or_default();
-    let last = percent_decode_str(last).decode_utf8_lossy();
+    let last = crate::url::file_name(url);
     let (stem, own_ending) = last.rsplit_once('.').unwrap_or((&last, ""));
     let own_ending = own_ending.to_ascii_lowercase().replace("jpeg", "jpg");
     let kind = response.content_type().unwrap_or_default().to_ascii_lowercase();
     let by_type = ENDINGS.iter().find(|(known, _)| kind.starts_with(known));
     let (_, ending) = by_type
         .or_else(|| ENDINGS.iter().find(|(_, known)| *known == own_ending))
+        .filter(|_| !kind.starts_with("text/html"))
         .ok_or_else(|| Error::new(Code::UnsupportedContent, format!("{url} is not an image.")))?;
     Ok(format!("{}.{ending}", route::with_hash(&route::name(stem), key)))
 }

@@ -17,7 +17,9 @@ use url::Url;
 use self::{local_links::Relinking, media::Media};
 use super::{
     folder::{Folder, NewFile},
-    llms, okf,
+    llms,
+    moved::has_moved_to,
+    okf,
     records::{LLMS_FILES, TREE_PAGE},
     saved::SavedPages,
     text_file::read_text,
@@ -216,7 +218,7 @@ impl Tree {
             true => route::with_hash(&name, &name),
             false => name,
         };
-        route::choices(url).map(move |names| {
+        route::choices(&route::within(url, self.site())).map(move |names| {
             let folders: String = names.into_iter().map(|name| unreserved(name) + "/").collect();
             format!("{host}/{folders}{TREE_PAGE}")
         })
@@ -315,7 +317,8 @@ impl Tree {
 /// whose page the store lacks stands in for it.
 fn stored_pages(folder: &Folder, start: &str) -> Result<SiteStore> {
     let store = &folder.store;
-    let load = || store.pages(|_, source| (source == start).then_some(0));
+    let load =
+        || store.pages(|_, source| (source == start || has_moved_to(source, start)).then_some(0));
     let mut pages = load()?;
     let has_file = |url: &Url| folder.records.path_of(url.as_str()).is_some();
     pages

@@ -1,0 +1,65 @@
+//! Word, PowerPoint and Excel files, their OpenDocument and legacy forms, EPUB and RTF.
+
+mod blocks;
+mod marks;
+mod properties;
+mod sections;
+mod warnings;
+
+use anydoc::{ConvertError, Format, model::Block};
+
+use self::properties::Properties;
+use super::markup::Converted;
+use crate::base::{Code, Error, Result};
+
+pub fn read(bytes: &[u8], subject: &str) -> Result<Converted> {
+    let format = match Format::from_bytes(bytes) {
+        Some(format) => format,
+        None if Properties::is_plain_archive(bytes) => {
+            let message =
+                format!("{subject} is a ZIP archive. Unpack it, and give cyte the folder.");
+            return Err(Error::new(Code::UnsupportedContent, message));
+        }
+        // Word's reader says what is wrong, and knows an encrypted package of any kind.
+        None => Format::Docx,
+    };
+    let (document, warnings) =
+        warnings::during(|| anydoc::to_document(&marks::marked(bytes), format));
+    let mut document = document.map_err(|cause| explain(cause, subject))?;
+    let Properties { title, author, published, description, lang, sheet } = Properties::read(bytes);
+    let opens_with_heading = matches!(document.blocks.first(), Some(Block::Heading { .. }));
+    document.blocks = match format {
+        Format::Ppt | Format::Pptx | Format::Odp => sections::of_slides(document.blocks),
+        Format::Excel | Format::Ods => sections::of_sheets(document.blocks, sheet),
+        _ => document.blocks,
+    };
+    let is_book = format == Format::Epub;
+    Ok(Converted {
+        body: blocks::write(&document),
+        // A title in the properties is often a template's, so the document's own heading comes first.
+        title: title.filter(|_| is_book || !opens_with_heading),
+        author,
+        published,
+        description,
+        lang,
+        notes: warnings
+            .iter()
+            .map(|it| format!("{subject} is damaged, so text may be missing: {it}."))
+            .collect(),
+        ..Converted::default()
+    })
+}
+
+fn explain(cause: ConvertError, subject: &str) -> Error {
+    match cause {
+        ConvertError::Encrypted => Error::new(
+            Code::Encrypted,
+            format!("{subject} is encrypted. Save a copy without its password or DRM."),
+        ),
+        ConvertError::ResourceLimit { detail, .. } => Error::new(
+            Code::TooLarge,
+            format!("{subject} is past a limit: {detail}. Try splitting it."),
+        ),
+        cause => Error::damaged(subject, cause),
+    }
+}
