@@ -77,6 +77,31 @@ test('a presentation has a section a slide, with its notes', async () => {
   assert.equal(await read('rollout.ppt.gz'), `${first}Area in m2\n`)
 })
 
+test('code that is only set in a fixed-pitch font keeps its indentation', async () => {
+  const code = (text) =>
+    `<w:r><w:rPr><w:rFonts w:ascii="Courier New"/></w:rPr><w:t xml:space="preserve">${text}</w:t></w:r>`
+  const body = `<w:p><w:r><w:t xml:space="preserve">Call </w:t></w:r>${code('f')}${code('()')}</w:p>
+    <w:p>${code('def f():')}</w:p><w:p>${code('    return ')}${code('*a')}</w:p>${paragraph('Done.')}`
+  const { markdown } = await extractBytes(docx(body))
+  assert.equal(markdown, 'Call `f()`\n\n```\ndef f():\n    return *a\n```\n\nDone.\n')
+})
+
+test('tables side by side come out one after the other, and a formula with no value as itself', async () => {
+  const main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+  const relationships = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships'
+  const cell = (at, text) => `<c r="${at}" t="inlineStr"><is><t>${text}</t></is></c>`
+  const workbook = zip({
+    'xl/workbook.xml': `<workbook ${main} xmlns:r="${relationships}"><sheets><sheet name="Only" r:id="a"/></sheets></workbook>`,
+    'xl/_rels/workbook.xml.rels': `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
+      <Relationship Id="a" Type="${relationships}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`,
+    'xl/worksheets/sheet1.xml': `<worksheet ${main}><sheetData><row r="1">${cell('A1', 'a')}${cell('B1', 'b')}</row>
+      <row r="2">${cell('A2', 1)}<c r="B2"><f>A2+1</f><v></v></c>${cell('D2', 'c')}${cell('E2', 'd')}</row>
+      <row r="3">${cell('D3', 3)}${cell('E3', 4)}</row></sheetData></worksheet>`,
+  })
+  const tables = '| a | b |\n| --- | --- |\n| 1 | =A2+1 |\n\n| c | d |\n| --- | --- |\n| 3 | 4 |\n'
+  assert.equal((await extractBytes(workbook)).markdown, `## Only\n\n${tables}`)
+})
+
 test('a footnote keeps its place', async () => {
   const notes = `<w:footnotes xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
     <w:footnote w:id="7">${paragraph('As of March.')}</w:footnote></w:footnotes>`

@@ -113,6 +113,8 @@ test('source, JSON and YAML are fenced, and text passes through', async (t) => {
   for (const name of ['a.md', 'a.mdx', 'a.rst', 'a.log', 'README', undefined])
     assert.equal(await read(name, text), text)
 
+  assert.equal(await read('a.log', '\x1b[31mfailed\x1b[0m\n'), 'failed\n')
+
   const site = await serve(t, {
     '/raw/a.py': typed('text/plain', 'a = 1'),
     '/api': typed('application/ld+json', '[1]'),

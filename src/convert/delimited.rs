@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::markup::{Converted, Markup};
+use super::{
+    markup::{Converted, Markup},
+    text::uncoloured,
+};
 use crate::base::{Error, Result};
 
 /// The last wins a tie, since a decimal comma is likelier than a stray tab.
@@ -17,7 +20,7 @@ const END_MARK: &str = "\u{1}";
 pub fn read(text: &str, subject: &str) -> Result<Converted> {
     let (stated, text) = stated_separator(text);
     let separator = stated.unwrap_or_else(|| likeliest_separator(text));
-    let marked = format!("{text}\n{END_MARK}");
+    let marked = format!("{}\n{END_MARK}", uncoloured(text));
     let mut rows: Vec<_> = records(&marked, separator).collect();
     if let Some(last) = rows.pop().filter(|last| &last[0] != END_MARK) {
         let line = last.position().map_or(1, |position| position.line());

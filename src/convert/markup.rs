@@ -97,6 +97,8 @@ pub struct Converted {
     /// Its content. A first heading that repeats the title is written once.
     pub body: Markup,
     pub title: Option<String>,
+    /// Stands for the title, but is no part of the text.
+    pub label: Option<String>,
     pub author: Option<String>,
     /// In ISO 8601.
     pub published: Option<String>,
@@ -129,6 +131,7 @@ impl Extractor {
         let Converted {
             body,
             title,
+            label,
             author,
             published,
             description,
@@ -145,10 +148,10 @@ impl Extractor {
         writer.title(title.as_deref().unwrap_or_default(), None);
         writer.root(document.root());
         let (markdown, anchors) = writer.finish();
-        // A file's name may stand for its title, but is no part of its text.
         let heading =
             || Some(document.body().descendants().find(|node| node.tag() == Tag::H1)?.text());
         let title = title
+            .or(label.as_deref().map(one_line))
             .or_else(heading)
             .or(source.file_name().map(|name| one_line(&name)))
             .unwrap_or_default();

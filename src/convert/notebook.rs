@@ -1,11 +1,11 @@
 //! Jupyter notebooks, as prose, code and the output that is text.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::Value;
 
-use super::markup::{Converted, Markup};
+use super::{
+    markup::{Converted, Markup},
+    text::uncoloured,
+};
 use crate::base::{Error, Result};
 
 pub fn read(text: &str, subject: &str) -> Result<Converted> {
@@ -72,9 +72,7 @@ fn joined(text: &Value) -> String {
 
 /// Less the colours, and with only the last state of each progress bar.
 fn as_displayed(output: &str) -> String {
-    static ESCAPE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").unwrap());
-    let output = ESCAPE.replace_all(output, "");
+    let output = uncoloured(output);
     let lines = output
         .lines()
         .map(|line| line.rsplit('\r').find(|state| !state.is_empty()).unwrap_or_default());

@@ -9,7 +9,7 @@ use url::Url;
 use super::{
     Page,
     links::{LinkCollector, Resolver},
-    text::{one_line, printable},
+    text::{one_line, printable, uncoloured},
 };
 use crate::markdown::relink;
 
@@ -30,7 +30,8 @@ pub fn with_absolute_links<'a>(text: Cow<'a, str>, url: Option<&Url>) -> Cow<'a,
 }
 
 pub fn read(text: &str, resolver: &mut Resolver) -> Page {
-    let markdown = printable(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned();
+    let markdown =
+        printable(&uncoloured(text).replace("\r\n", "\n").replace('\r', "\n")).into_owned();
     let mut links = LinkCollector::default();
     let mut frontmatter = DeclaredMetadata::default();
     let mut heading = None;

@@ -1,5 +1,9 @@
 //! Scanning and tidying the text of a page.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 /// The index of the first byte that passes `test`, which should not branch: the loop is written so
 /// that the compiler tests sixteen bytes at a time.
 #[inline(always)]
@@ -123,6 +127,13 @@ pub fn printable(text: &str) -> std::borrow::Cow<'_, str> {
     text.chars()
         .filter(|&character| !character.is_control() || matches!(character, '\n' | '\t'))
         .collect()
+}
+
+/// The text less the sequences that colour it in a terminal, as those of a log do.
+pub fn uncoloured(text: &str) -> std::borrow::Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").unwrap());
+    if text.contains('\x1b') { ESCAPE.replace_all(text, "") } else { text.into() }
 }
 
 /// The letters and digits in lower case, for comparing texts whatever their punctuation.

@@ -2,7 +2,7 @@
 
 use anydoc::model::{
     Block, Cell, CellSlot, Document, ImageSource, Inline, LinkTarget, List, MarkerKind, Style,
-    Table, TableKind, checkbox_text,
+    Table, TableKind, checkbox_text, inlines_to_plain_text,
 };
 use foldhash::HashMap;
 
@@ -11,7 +11,7 @@ use crate::convert::markup::Markup;
 
 pub fn write(document: &Document) -> Markup {
     let numbers = document.notes.iter().map(|note| &*note.id).zip(1..).collect();
-    let mut writer = BlockWriter { out: Markup::default(), note_numbers: numbers, script: None };
+    let mut writer = BlockWriter { out: Markup::default(), note_numbers: numbers, marked: None };
     writer.blocks(&document.blocks);
     for (note, number) in document.notes.iter().zip(1..) {
         writer.out.open_with("aside", &[("id", &note_id(number))]);
@@ -28,8 +28,8 @@ fn note_id(number: usize) -> String {
 struct BlockWriter<'a> {
     out: Markup,
     note_numbers: HashMap<&'a str, usize>,
-    /// The tag of the raised or lowered text that a mark has begun.
-    script: Option<&'static str>,
+    /// The tag of the text that a mark has begun.
+    marked: Option<&'static str>,
 }
 
 impl BlockWriter<'_> {
@@ -123,7 +123,16 @@ impl BlockWriter<'_> {
     }
 
     fn inlines(&mut self, inlines: &[Inline]) {
-        inlines.iter().for_each(|inline| self.inline(inline));
+        // Editors split text into runs wherever they like, and each would get marks of its own.
+        let is_one_run = |a: &Inline, b: &Inline| matches!((a, b), (Inline::Text { style: a, .. }, Inline::Text { style: b, .. }) if a == b);
+        for run in inlines.chunk_by(is_one_run) {
+            match &run[0] {
+                Inline::Text { style, .. } if run.len() > 1 => {
+                    self.styled(&inlines_to_plain_text(run), *style)
+                }
+                inline => self.inline(inline),
+            }
+        }
     }
 
     fn inline(&mut self, inline: &Inline) {
@@ -161,14 +170,15 @@ impl BlockWriter<'_> {
         let tags = tags.iter().filter(|(is_set, _)| *is_set).map(|(_, tag)| tag);
         tags.clone().for_each(|tag| self.out.open(tag));
         for piece in text.split_inclusive(marks::ALL) {
-            self.script.iter().for_each(|tag| self.out.open(tag));
+            self.marked.iter().for_each(|tag| self.out.open(tag));
             self.out.lines(piece.trim_end_matches(marks::ALL));
-            self.script.iter().for_each(|tag| self.out.close(tag));
-            self.script = match piece.chars().next_back() {
+            self.marked.iter().for_each(|tag| self.out.close(tag));
+            self.marked = match piece.chars().next_back() {
                 Some(marks::SUPERSCRIPT) => Some("sup"),
                 Some(marks::SUBSCRIPT) => Some("sub"),
-                Some(marks::SCRIPT_END) => None,
-                _ => self.script,
+                Some(marks::CODE) => Some("code"),
+                Some(marks::END) => None,
+                _ => self.marked,
             };
         }
         tags.rev().for_each(|tag| self.out.close(tag));

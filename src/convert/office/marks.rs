@@ -1,5 +1,5 @@
-//! anydoc's model has no slides and no raised text, so 10⁶ would read as 106. Both are marked in a
-//! file before anydoc reads it, with characters that Unicode keeps for internal use.
+//! anydoc's model has no slides, no fonts and no raised text, so 10⁶ would read as 106. These are
+//! marked in a file before anydoc reads it, with characters that Unicode keeps for internal use.
 
 use std::{
     borrow::Cow,
@@ -13,9 +13,10 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipResult, write::Si
 
 pub const SUPERSCRIPT: char = '\u{fdd0}';
 pub const SUBSCRIPT: char = '\u{fdd1}';
-pub const SCRIPT_END: char = '\u{fdd2}';
+pub const END: char = '\u{fdd2}';
 pub const SLIDE_END: char = '\u{fdd3}';
-pub const ALL: [char; 4] = [SUPERSCRIPT, SUBSCRIPT, SCRIPT_END, SLIDE_END];
+pub const CODE: char = '\u{fdd4}';
+pub const ALL: [char; 5] = [SUPERSCRIPT, SUBSCRIPT, CODE, END, SLIDE_END];
 
 /// A package with more text goes to anydoc as it is, which has limits of its own.
 const MAX_MARKED_BYTES: u64 = 128 << 20;
@@ -41,6 +42,7 @@ fn repack(bytes: &[u8]) -> ZipResult<Option<Vec<u8>>> {
             "word/document.xml" | "word/footnotes.xml" | "word/endnotes.xml" => mark_word,
             "content.xml" => mark_open_document,
             name if name.starts_with("ppt/slides/slide") => mark_slide,
+            name if name.starts_with("xl/worksheets/sheet") => show_formulas,
             name if name.ends_with("html") => mark_chapter,
             _ => continue,
         };
@@ -73,7 +75,7 @@ fn repack(bytes: &[u8]) -> ZipResult<Option<Vec<u8>>> {
 /// `run` captures the `start` of a run up to its `text`, and within that the `position`.
 fn mark_runs(xml: &str, run: &Regex, mark_of: impl Fn(&str) -> Option<char>) -> String {
     let marked = |found: &Captures| match mark_of(&found["position"]) {
-        Some(mark) => format!("{}{mark}{}{SCRIPT_END}", &found["start"], &found["text"]),
+        Some(mark) => format!("{}{mark}{}{END}", &found["start"], &found["text"]),
         None => found[0].to_owned(),
     };
     run.replace_all(xml, marked).into_owned()
@@ -89,12 +91,32 @@ fn mark_of(position: &str) -> Option<char> {
 }
 
 fn mark_word(xml: &str) -> String {
-    static RUN: LazyLock<Regex> = LazyLock::new(|| {
+    const UP_TO_TEXT: &str =
+        r"(?:\s*<[^<>]*/>)*\s*</w:rPr>(?:\s*<[^<>]*/>)*\s*<w:t(?: [^<>]*)?>)(?<text>[^<]+)";
+    static RAISED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(&format!(r#"(?<start><w:vertAlign w:val="(?<position>[a-z]+)"\s*/>{UP_TO_TEXT}"#))
+    });
+    static FIXED_PITCH: LazyLock<Regex> = LazyLock::new(|| {
+        let font = r#"[^"]*(?:Courier|Consolas|Menlo|Monaco|Console| Mono| Code)"#;
+        pattern(&format!(
+            r#"(?<start><w:rFonts [^<>]*w:ascii="(?<position>{font})[^<>]*/>{UP_TO_TEXT}"#
+        ))
+    });
+    let xml = mark_runs(xml, &RAISED, mark_of);
+    // A screenplay or an old memo is in a typewriter's font throughout.
+    let is_typed = FIXED_PITCH.find_iter(&xml).count() * 10 > xml.matches("</w:t>").count() * 9;
+    if is_typed { xml } else { mark_runs(&xml, &FIXED_PITCH, |_| Some(CODE)) }
+}
+
+/// A program that writes a workbook computes no formula, and its cell would come out empty.
+fn show_formulas(xml: &str) -> String {
+    static CELL: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r#"(?<start><w:vertAlign w:val="(?<position>[a-z]+)"\s*/>(?:\s*<[^<>]*/>)*\s*</w:rPr>(?:\s*<[^<>]*/>)*\s*<w:t(?: [^<>]*)?>)(?<text>[^<]+)"#,
+            r#"<c (r="[A-Z0-9]+")(?: s="[0-9]+"| t="n")*><f>([^<]+)</f>(?:<v></v>|<v ?/>)?</c>"#,
         )
     });
-    if xml.contains("<w:vertAlign") { mark_runs(xml, &RUN, mark_of) } else { String::new() }
+    CELL.replace_all(xml, r#"<c $1 t="inlineStr"><is><t xml:space="preserve">=$2</t></is></c>"#)
+        .into_owned()
 }
 
 fn mark_slide(xml: &str) -> String {
@@ -130,7 +152,7 @@ fn mark_rtf(rtf: &[u8]) -> Cow<'_, [u8]> {
             return found[0].to_vec();
         }
         let mark = if &found[2] == b"sub" { SUBSCRIPT } else { SUPERSCRIPT };
-        [&found[1], &escaped(mark), &found[3], &escaped(SCRIPT_END)].concat()
+        [&found[1], &escaped(mark), &found[3], &escaped(END)].concat()
     })
 }
 

@@ -1,12 +1,16 @@
 //! Word, PowerPoint and Excel files, their OpenDocument and legacy forms, EPUB and RTF.
 
 mod blocks;
+mod code;
 mod marks;
 mod properties;
 mod sections;
 mod warnings;
 
-use anydoc::{ConvertError, Format, model::Block};
+use anydoc::{
+    ConvertError, Format,
+    model::{Block, inlines_to_plain_text},
+};
 
 use self::properties::Properties;
 use super::markup::Converted;
@@ -27,17 +31,22 @@ pub fn read(bytes: &[u8], subject: &str) -> Result<Converted> {
         warnings::during(|| anydoc::to_document(&marks::marked(bytes), format));
     let mut document = document.map_err(|cause| explain(cause, subject))?;
     let Properties { title, author, published, description, lang, sheet } = Properties::read(bytes);
-    let opens_with_heading = matches!(document.blocks.first(), Some(Block::Heading { .. }));
+    let heading = match document.blocks.first() {
+        Some(Block::Heading { content, .. }) if !matches!(format, Format::Excel | Format::Ods) => {
+            Some(inlines_to_plain_text(content).replace(marks::ALL, ""))
+        }
+        _ => None,
+    };
     document.blocks = match format {
         Format::Ppt | Format::Pptx | Format::Odp => sections::of_slides(document.blocks),
         Format::Excel | Format::Ods => sections::of_sheets(document.blocks, sheet),
-        _ => document.blocks,
+        _ => code::fence_listings(document.blocks),
     };
-    let is_book = format == Format::Epub;
     Ok(Converted {
         body: blocks::write(&document),
-        // A title in the properties is often a template's, so the document's own heading comes first.
-        title: title.filter(|_| is_book || !opens_with_heading),
+        // Elsewhere the title among the properties is shown to no reader, and is often a template's.
+        title: title.clone().filter(|_| format == Format::Epub),
+        label: heading.or(title),
         author,
         published,
         description,

@@ -44,9 +44,11 @@ pub fn of_sheets(blocks: Vec<Block>, only_name: Option<String>) -> Vec<Block> {
         Vec::from_iter(name.map(|name| Block::heading(2, vec![Inline::plain(name)])));
     for block in blocks {
         match block {
-            Block::Table(sheet) => {
-                regions(sheet.grid).into_iter().for_each(|rows| add_region(rows, &mut sections))
-            }
+            Block::Table(sheet) => regions(sheet.grid)
+                .into_iter()
+                .flat_map(side_by_side)
+                .flat_map(regions)
+                .for_each(|rows| add_table(rows, &mut sections)),
             block => sections.push(block),
         }
     }
@@ -64,7 +66,11 @@ fn filled(row: &Row) -> impl Iterator<Item = (usize, &Cell)> {
 
 fn has_figure(row: &Row) -> bool {
     let mut blocks = filled(row).flat_map(|(_, cell)| &cell.blocks);
-    blocks.any(|block| text_of(block).contains(|c: char| c.is_ascii_digit()))
+    blocks.any(|block| {
+        text_of(block)
+            .trim_start_matches(|c: char| !c.is_alphanumeric())
+            .starts_with(|c: char| c.is_ascii_digit())
+    })
 }
 
 /// Empty unless it is a paragraph.
@@ -95,14 +101,45 @@ fn regions(grid: Vec<Row>) -> Vec<Vec<Row>> {
     regions
 }
 
-fn add_region(mut rows: Vec<Row>, sections: &mut Vec<Block>) {
+/// The tables that stand side by side. Those begin on different rows, where the two halves of one
+/// table with a blank column do not.
+fn side_by_side(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
+    let mut tops = vec![None; rows.iter().map(Vec::len).max().unwrap_or_default()];
+    for (index, row) in rows.iter().enumerate() {
+        for (top, _) in tops.iter_mut().zip(row).filter(|(_, slot)| !is_blank(slot)) {
+            top.get_or_insert(index);
+        }
+    }
+    let (mut starts, mut column, mut last_top) = (Vec::new(), 0, None);
+    for group in tops.chunk_by(|a, b| a.is_some() == b.is_some()) {
+        if let Some(&top) = group.iter().flatten().min() {
+            starts.extend(
+                last_top
+                    .replace(top)
+                    .filter(|&last| last != top && group.len() > 1)
+                    .map(|_| column),
+            );
+        }
+        column += group.len();
+    }
+    let mut split =
+        |start: usize| rows.iter_mut().map(|row| row.split_off(start.min(row.len()))).collect();
+    let tables: Vec<Vec<Row>> = starts.into_iter().rev().chain([0]).map(&mut split).collect();
+    tables.into_iter().rev().collect()
+}
+
+fn is_blank(slot: &CellSlot) -> bool {
+    matches!(slot, CellSlot::Origin(it) if it.is_empty() && it.col_span * it.row_span == 1)
+}
+
+fn add_table(mut rows: Vec<Row>, sections: &mut Vec<Block>) {
+    rows.retain(|row| !row.iter().all(is_blank));
     // Taking out a cell that spans rows would shift the cells beside it.
     let count = |row: &Row| filled(row).map(|(_, cell)| cell.row_span as usize).sum();
     let titles = count_titles(&rows.iter().map(count).collect::<Vec<_>>());
     for row in rows.drain(..titles) {
         sections.extend(filled(&row).flat_map(|(_, cell)| cell.blocks.clone()));
     }
-    let is_blank = |slot: &CellSlot| matches!(slot, CellSlot::Origin(it) if it.is_empty() && it.col_span * it.row_span == 1);
     let mut is_used = vec![false; rows.iter().map(Vec::len).max().unwrap_or_default()];
     rows.iter()
         .flat_map(|row| row.iter().enumerate())

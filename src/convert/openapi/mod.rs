@@ -87,11 +87,7 @@ impl<'a> ReferenceWriter<'a> {
         self.facts(
             about.into_iter().chain([("Host", &root["host"]), ("Base path", &root["basePath"])]),
         );
-        for server in items(&root["servers"]) {
-            self.facts([("Server", &server["url"])].into_iter());
-            self.prose(&server["description"], 3);
-            self.facts(entries(&server["variables"]).map(|(name, it)| (&**name, &it["default"])));
-        }
+        self.servers(root);
         self.security(&root["security"]);
         let schemes =
             root.get("securityDefinitions").unwrap_or(&root["components"]["securitySchemes"]);

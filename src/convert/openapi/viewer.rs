@@ -174,7 +174,7 @@ impl Viewer {
     }
 }
 
-pub fn is_openapi(bytes: &[u8]) -> bool {
+pub(in crate::convert) fn is_openapi(bytes: &[u8]) -> bool {
     sniff::structured(Source::of(bytes)) == Some(Format::OpenApi)
 }
 

@@ -59,6 +59,19 @@ impl<'a> ReferenceWriter<'a> {
         self.out.markdown(markdown.as_str().unwrap_or_default(), top_level);
     }
 
+    pub fn servers(&mut self, owner: &Value) {
+        for server in items(&owner["servers"]) {
+            self.facts([("Server", &server["url"])].into_iter());
+            self.prose(&server["description"], INNER_LEVEL);
+            for (name, variable) in entries(&server["variables"]) {
+                self.facts(
+                    [(&**name, &variable["default"]), (FACTS[0].1, &variable["enum"])].into_iter(),
+                );
+                self.prose(&variable["description"], INNER_LEVEL);
+            }
+        }
+    }
+
     pub fn outside_docs(&mut self, owner: &Value) {
         let docs = &owner["externalDocs"];
         if let Some(url) = docs["url"].as_str() {
@@ -86,6 +99,7 @@ impl<'a> ReferenceWriter<'a> {
         }
         self.outside_docs(own);
         self.facts([("Operation id", &own["operationId"])].into_iter());
+        self.servers(own);
         self.security(&own["security"]);
 
         let mut seen = HashSet::default();
@@ -274,8 +288,13 @@ impl<'a> ReferenceWriter<'a> {
         self.out.element("td", if is_required { "yes" } else { "" });
         self.out.open("td");
         let merged = Merged::of(schema, self.documents);
-        let of_items =
-            |key: &str| if key == "enum" { &merged.get("items")[key] } else { &Value::Null };
+        let of_items = |key: &str| {
+            if matches!(key, "enum" | "description") {
+                &merged.get("items")[key]
+            } else {
+                &Value::Null
+            }
+        };
         let get = |key: &str| {
             parameter
                 .get(key)
