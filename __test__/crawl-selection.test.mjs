@@ -123,6 +123,16 @@ test('noindex and nofollow hold, by meta or header, unless the start has them', 
   assert.equal((await crawled(site)).paths.length, 7)
 })
 
+test('a noindex page that waited for its canonical address still has its links followed', async (t) => {
+  const site = await serve(t, {
+    '/docs/': article(0, ['hub']),
+    '/docs/hub': article(1, ['leaf'], robots('noindex') + canonical('/docs/other')),
+    '/docs/other': article(2),
+    '/docs/leaf': article(3),
+  })
+  assert.deepEqual((await crawled(site)).paths, ['/docs/', '/docs/leaf', '/docs/other'])
+})
+
 test('a stored page that turns noindex stays in each job until a fresh run', async (t) => {
   const site = await serve(t, { '/docs/': article(0, ['a']), '/docs/a': article(1) })
   const jobs = threeJobs(t, site)

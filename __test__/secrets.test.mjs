@@ -104,6 +104,16 @@ test('a token in the site’s own links is sent in every run, and is not stored'
   )
 })
 
+test('nor is one in the addresses that a page declares', async (t) => {
+  const head = ['canonical', 'search', 'alternate" hreflang="fr', 'alternate" type="application/rss+xml']
+  const links = head.map((rel) => `<link rel="${rel}" href="/docs/?access_token=hunter2">`).join('')
+  const site = await serve(t, { '/docs/': page('Home').replace('</head>', `${links}</head>`) })
+  const jobs = threeJobs(t, site)
+  await jobs.run()
+  const stored = storedIn(jobs.cwd).join()
+  assert.deepEqual([stored.includes('all about Home'), stored.includes('hunter2')], [true, false])
+})
+
 test('a token goes to no other origin, and one that is swapped for a cookie is not sent again', async (t) => {
   const other = await serve(t, { '*': page('Other') })
   const site = await serve(t, {

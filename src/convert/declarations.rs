@@ -29,6 +29,11 @@ pub struct Relation<'a> {
 }
 
 impl Declarations {
+    pub fn urls_mut(&mut self) -> impl Iterator<Item = &mut Url> {
+        let alternates = self.alternates.iter_mut().map(|(_, url)| url);
+        alternates.chain(&mut self.canonical).chain(&mut self.lists).chain(&mut self.search)
+    }
+
     pub(super) fn of(head: &HeadMetadata, resolver: &Resolver) -> Self {
         let version =
             head.meta(&["docsearch:version", "docusaurus_version", "readthedocs-version-slug"]);

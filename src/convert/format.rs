@@ -1,5 +1,8 @@
 //! The registry of converters: what a body is, by its first bytes, its type and its name.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -236,11 +239,12 @@ impl Format {
 
     /// What a file of this name holds, if that is known.
     pub fn named(name: &str) -> Option<Self> {
-        let name = name.to_ascii_lowercase();
-        keys_of(&name).into_iter().find_map(|key| {
-            let entry = REGISTRY.iter().find(|entry| is_listed(entry.names, key));
-            entry.map(|entry| entry.format).or(language_for(key).map(|_| Self::Code))
-        })
+        static BY_KEY: LazyLock<HashMap<&str, Format>> = LazyLock::new(|| {
+            let code = LANGUAGES.iter().map(|&(_, keys)| (keys, Format::Code));
+            let lists = code.chain(REGISTRY.iter().map(|entry| (entry.names, entry.format)));
+            lists.flat_map(|(keys, format)| keys.split(' ').map(move |key| (key, format))).collect()
+        });
+        keys_of(&name.to_ascii_lowercase()).find_map(|key| BY_KEY.get(key).copied())
     }
 }
 
@@ -264,12 +268,11 @@ impl Kind {
     /// The least that a linked address can be, by its name alone, or `None` if nothing reads it.
     /// Most names say little: a code host serves `main.py` and `data.csv` as HTML.
     pub fn of_link(url: &Url) -> Option<Self> {
-        match ending(url).map(str::to_ascii_lowercase).as_deref() {
-            Some(ending) if is_listed(UNREADABLE, ending) || is_image(url) => None,
-            Some("css") => Some(Self::Code),
-            Some(_) if Format::named(&file_name(url)).is_some_and(Format::is_binary) => {
-                Some(Self::Document)
-            }
+        let Some(ending) = ending(url) else { return Some(Self::Page) };
+        match Format::named(&file_name(url)) {
+            Some(format) if format.is_binary() => Some(Self::Document),
+            Some(_) if ending.eq_ignore_ascii_case("css") => Some(Self::Code),
+            None if is_listed(UNREADABLE, &ending.to_ascii_lowercase()) || is_image(url) => None,
             _ => Some(Self::Page),
         }
     }
@@ -278,15 +281,15 @@ impl Kind {
 /// The language of a body that is `Format::Code`.
 pub fn language(source: Source) -> Option<&'static str> {
     let name = source.file_name().unwrap_or_default().to_ascii_lowercase();
-    let by_name = keys_of(&name).into_iter().find_map(language_for);
+    let by_name = keys_of(&name).find_map(language_for);
     declared_language(source.content_type).or(by_name)
 }
 
 /// What to look a name up by: the whole of it, unless that is a mere `c` or `log`, then its ending.
-fn keys_of(name: &str) -> Vec<&str> {
+fn keys_of(name: &str) -> impl Iterator<Item = &str> {
     const MIN_WHOLE_NAME: usize = 6;
     let whole = Some(name).filter(|name| name.len() >= MIN_WHOLE_NAME);
-    whole.into_iter().chain(name.rsplit_once('.').map(|(_, ending)| ending)).collect()
+    whole.into_iter().chain(name.rsplit_once('.').map(|(_, ending)| ending))
 }
 
 fn language_for(key: &str) -> Option<&'static str> {

@@ -38,10 +38,10 @@ pub fn is_binary(source: Source) -> bool {
         return false;
     }
     let start = opening(source.bytes);
-    let controls = start.iter().filter(|byte| matches!(byte, 0..=6 | 14..=26 | 28..=31)).count();
     let opens_with_a_tag = matches!(start.trim_ascii_start(), [b'<', b'!'..=b'z', ..]);
+    let controls = || start.iter().filter(|byte| matches!(byte, 0..=6 | 14..=26 | 28..=31)).count();
     SIGNATURES.iter().any(|signature| start.starts_with(signature))
-        || (controls > 2 && controls * 20 > start.len() && !opens_with_a_tag)
+        || !opens_with_a_tag && controls() > (start.len() / 20).max(2)
 }
 
 /// Whether it opens as a whole HTML document does.

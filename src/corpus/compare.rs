@@ -122,8 +122,10 @@ pub fn doubt(before: WholePage, after: WholePage, new: &Shingles) -> Option<Doub
     let (had, has) = (before.capture.signs, after.capture.signs);
     let [old_title, new_title] = [&before, &after].map(|page| &page.content.details.title);
     let is_retitled = old_title != new_title;
-    let title =
-        is_retitled.then(|| Change { old: title_digest(old_title), new: title_digest(new_title) });
+    let title = is_retitled.then(|| Change {
+        old: masked_title_digest(old_title),
+        new: masked_title_digest(new_title),
+    });
     // What a failed request leaves out may be a small part of the page.
     let lacks_data = has.failed_requests > had.failed_requests && shared * 10 < old.pairs.len() * 9;
     let shares_little = shared * 2 < old.pairs.len() || lacks_data;
@@ -151,7 +153,7 @@ pub fn doubt(before: WholePage, after: WholePage, new: &Shingles) -> Option<Doub
 }
 
 /// Less any request id. A short number, as in "Chapter 2", tells pages apart.
-fn title_digest(title: &str) -> u64 {
+fn masked_title_digest(title: &str) -> u64 {
     let is_id = |word: &&str| word.len() > 4 && word.contains(|c: char| c.is_ascii_digit());
     xxh3_64(title.split(' ').filter(|word| !is_id(word)).collect::<String>().as_bytes())
 }

@@ -8,7 +8,7 @@ use url::Url;
 use super::store::{PageStore, staged_key};
 use crate::{
     base::{Result, blocking},
-    crawl::{Answer, Baseline, Content, Journal, Observation, Reason},
+    crawl::{Answer, Baseline, Content, Journal, Observation, Reason, RequestCause, StoredPage},
     url::digest,
 };
 
@@ -38,7 +38,7 @@ impl StoreJournal {
         durability: Durability,
         is_fresh: bool,
     ) -> Result<Self> {
-        let mut staged = store.unfinished_run(is_fresh)?;
+        let (mut staged, unchanged) = store.unfinished_run(is_fresh)?;
         let is_accepted = |it: &Observation| {
             let stored = |url| baseline.at(url).map(|index| &baseline.pages[index]);
             it.page().is_some_and(|page| {
@@ -59,7 +59,9 @@ impl StoreJournal {
             Some(_) => is_accepted(it) && it.page().is_some_and(|page| page.url == it.address),
             None => is_accepted(it) || !was_disturbed && !it.is_reused,
         });
-        let replays = staged.into_iter().map(|it| ((it.source, digest(&it.address)), it)).collect();
+        let unchanged = unchanged.lines().filter_map(|key| not_modified(key, &baseline));
+        let replays =
+            unchanged.chain(staged).map(|it| ((it.source, digest(&it.address)), it)).collect();
         Ok(Self { store, baseline, durability, replays })
     }
 
@@ -85,18 +87,29 @@ impl StoreJournal {
     }
 }
 
+/// The observation of a 304, from its key in the store.
+fn not_modified(key: &str, baseline: &Baseline) -> Option<Observation> {
+    let (source, address) = key.split_once(' ')?;
+    let address = address.parse().ok()?;
+    let StoredPage { capture, settings, .. } = &baseline.pages[baseline.at(&address)?];
+    let answer = Answer::Page(capture.clone().into());
+    let observation =
+        Observation::unsent(source.parse().ok()?, address, RequestCause::Linked, answer);
+    Some(Observation { settings: *settings, is_reused: true, ..observation })
+}
+
 impl Journal for StoreJournal {
-    fn links(&self, url: &Url) -> Result<Vec<String>> {
-        Ok(lines(self.store.links(url)?.unwrap_or_default()))
+    fn links(&self, url: &Url) -> Result<String> {
+        Ok(self.store.links(url)?.unwrap_or_default())
     }
 
-    fn replay(&self, source: usize, address: &Url) -> Result<Option<(Observation, Vec<String>)>> {
+    fn replay(&self, source: usize, address: &Url) -> Result<Option<(Observation, String)>> {
         let Some(observation) = self.replays.get(&(source, digest(address))) else {
             return Ok(None);
         };
         let links = match (self.store.staged_links(&staged_key(observation))?, observation.page()) {
             (None, Some(page)) => self.links(&page.url)?,
-            (links, _) => lines(links.unwrap_or_default()),
+            (links, _) => links.unwrap_or_default(),
         };
         Ok(Some((observation.clone(), links)))
     }
@@ -129,18 +142,11 @@ impl Journal for StoreJournal {
     fn replay_listing(&self, scope: &str) -> Result<Option<Vec<String>>> {
         let is_resumed = !self.replays.is_empty();
         let links = is_resumed.then(|| self.store.staged_links(&Self::listing_key(scope)));
-        Ok(links.transpose()?.flatten().map(lines))
+        Ok(links.transpose()?.flatten().map(|text| text.lines().map(String::from).collect()))
     }
 
     fn record_listing(&self, scope: &str, links: &[String]) {
         let content = Content { links: links.join("\n"), ..Content::default() };
         self.store.stage_as(Self::listing_key(scope), None, Some(content.into()));
-        if !self.baseline.pages.is_empty() {
-            self.store.note_garbage();
-        }
     }
-}
-
-fn lines(text: String) -> Vec<String> {
-    text.lines().map(String::from).collect()
 }

@@ -12,6 +12,7 @@ use crate::{
     base::{Code, Error, Result, database::from_json, to_json},
     convert::content_hash,
     crawl::{Answer, Capture, Content, Details, Observation, RequestCause, Settings, StoredPage},
+    url::digest,
 };
 
 type Write = Box<dyn FnOnce(&Connection) -> rusqlite::Result<()> + Send>;
@@ -26,6 +27,8 @@ pub struct PageStore {
     reader: Mutex<Connection>,
     /// With roughly their size.
     queued: Mutex<(Vec<Write>, usize)>,
+    /// The keys for the next row of `unchanged`.
+    unchanged: Mutex<String>,
     may_have_garbage: AtomicBool,
 }
 
@@ -46,13 +49,14 @@ impl PageStore {
         run: &str,
     ) -> Result<Self> {
         let (writer, reader) = (connect()?.into(), connect()?.into());
-        let (queued, may_have_garbage) = Default::default();
+        let (queued, unchanged, may_have_garbage) = Default::default();
         Ok(Self {
             collection: collection.into(),
             run: run.into(),
             writer,
             reader,
             queued,
+            unchanged,
             may_have_garbage,
         })
     }
@@ -73,12 +77,19 @@ impl PageStore {
     }
 
     pub fn queued_bytes(&self) -> usize {
-        lock(&self.queued).1
+        lock(&self.queued).1 + lock(&self.unchanged).len()
     }
 
     /// Whoever waits here for another's commit finds their own writes done by it too.
     pub fn flush(&self) -> Result<()> {
         let mut writer = lock(&self.writer);
+        let keys = std::mem::take(&mut *lock(&self.unchanged));
+        if !keys.is_empty() {
+            self.execute(
+                "INSERT INTO unchanged VALUES (?, unixepoch(), ?)",
+                (self.run.clone(), keys),
+            );
+        }
         let (writes, _) = std::mem::take(&mut *lock(&self.queued));
         if !writes.is_empty() {
             let transaction = writer.transaction_with_behavior(Immediate)?;
@@ -126,8 +137,16 @@ impl PageStore {
         self.each_row(ALL, [&self.collection], |row| {
             let (via, depth) = (row.get(1)?, row.get(2)?);
             let (settings, capture) = (from_json(row, 3)?, from_json(row, 4)?);
-            let mut page = StoredPage { source: None, via, depth, settings, capture };
-            page.source = source_of(&page, row.get_ref(0)?.as_str()?);
+            let name = row.get_ref(0)?.as_str()?;
+            let mut page = StoredPage {
+                source: None,
+                source_name: digest(name) as u32,
+                via,
+                depth,
+                settings,
+                capture,
+            };
+            page.source = source_of(&page, name);
             pages.push(page);
             Ok(())
         })?;
@@ -177,28 +196,31 @@ impl PageStore {
     /// The links of an accepted page, one a line.
     pub fn links(&self, url: &Url) -> Result<Option<String>> {
         const FIND: &str =
-            "SELECT body FROM pages JOIN texts ON hash = links WHERE (collection, url) = (?, ?)";
+            "SELECT links FROM pages WHERE (collection, url) = (?, ?) AND links NOT NULL";
         self.row(FIND, [&self.collection, url.as_str()], |row| row.get(0))
     }
 
     pub(super) fn staged_links(&self, key: &str) -> Result<Option<String>> {
-        const FIND: &str =
-            "SELECT body FROM staged JOIN texts ON hash = links WHERE (run, key) = (?, ?)";
+        const FIND: &str = "SELECT links FROM staged WHERE (run, key) = (?, ?) AND links NOT NULL";
         self.row(FIND, [&self.run, key], |row| row.get(0))
     }
 
-    /// The observations of the run that this one resumes. After a day they are too old to stand
-    /// unchecked, and with `is_fresh` none does.
-    pub(super) fn unfinished_run(&self, is_fresh: bool) -> Result<Vec<Observation>> {
-        const EXPIRE: &str =
-            "DELETE FROM staged WHERE run = ?1 AND (?2 OR at < unixepoch() - 86400)";
+    /// The observations of the run that this one resumes, and the keys of the pages that it found
+    /// unchanged. After a day they are too old to stand unchecked, and with `is_fresh` none does.
+    pub(super) fn unfinished_run(&self, is_fresh: bool) -> Result<(Vec<Observation>, String)> {
+        const EXPIRE: [&str; 2] = [
+            "DELETE FROM staged WHERE run = ?1 AND (?2 OR at < unixepoch() - 86400)",
+            "DELETE FROM unchanged WHERE run = ?1 AND (?2 OR at < unixepoch() - 86400)",
+        ];
         const ALL: &str =
             "SELECT observation FROM staged WHERE run = ? AND observation IS NOT NULL";
-        self.execute(EXPIRE, (self.run.clone(), is_fresh));
+        const KEYS: &str =
+            "SELECT coalesce(group_concat(keys, ''), '') FROM unchanged WHERE run = ?";
+        EXPIRE.into_iter().for_each(|sql| self.execute(sql, (self.run.clone(), is_fresh)));
         self.flush()?;
         let mut observations = Vec::new();
         self.each_row(ALL, [&self.run], |row| from_json(row, 0).map(|it| observations.push(it)))?;
-        Ok(observations)
+        Ok((observations, self.row(KEYS, [&self.run], |row| row.get(0))?.unwrap_or_default()))
     }
 
     /// Whether a run has begun and not ended.
@@ -208,11 +230,13 @@ impl PageStore {
     }
 
     pub(super) fn stage(&self, observation: &Observation) {
-        self.stage_as(
-            staged_key(observation),
-            Some(to_json(observation)),
-            observation.content.clone(),
-        );
+        let key = staged_key(observation);
+        // A row for each would be a tenth of the work of a run that finds nothing new.
+        if observation.is_reused && observation.redirects.is_empty() && observation.page().is_some()
+        {
+            return lock(&self.unchanged).extend([&key, "\n"]);
+        }
+        self.stage_as(key, Some(to_json(observation)), observation.content.clone());
     }
 
     /// Keeps `content` until the run ends.
@@ -229,17 +253,17 @@ impl PageStore {
             return self.execute(STAGE, (run, key, observation, NONE, NONE, NONE, NONE));
         };
         let (details, anchors) = (to_json(&content.details), to_json(&content.anchors));
-        let hashes = [&content.markdown, &anchors, &content.links].map(|text| content_hash(text));
+        let hashes = [&content.markdown, &anchors].map(|text| content_hash(text));
         self.write(
             content.markdown.len() + anchors.len() + content.links.len() + 512,
             move |database| {
                 let mut keep =
                     database.prepare_cached("INSERT OR IGNORE INTO texts VALUES (?, ?)")?;
-                for text in hashes.iter().zip([&content.markdown, &anchors, &content.links]) {
+                for text in hashes.iter().zip([&content.markdown, &anchors]) {
                     keep.execute(text)?;
                 }
-                let [markdown, anchors, links] = &hashes;
-                let row = (run, key, observation, details, markdown, anchors, links);
+                let [markdown, anchors] = &hashes;
+                let row = (run, key, observation, details, markdown, anchors, &content.links);
                 database.prepare_cached(STAGE)?.execute(row).map(drop)
             },
         );
@@ -288,16 +312,19 @@ impl PageStore {
         );
     }
 
-    /// Notes how a stored page was reached that needed no download.
-    pub(super) fn confirm(&self, observation: &Observation, source: Arc<str>) {
+    /// Notes how a stored page was reached that needed no download, if that is news.
+    pub(super) fn confirm(&self, observation: &Observation, source: Arc<str>, stored: &StoredPage) {
         const CONFIRM: &str = "
             UPDATE pages SET via = iif(?6, via, ?3), source = ?4, depth = ?5
-            WHERE (collection, url) = (?1, ?2) AND (via, source, depth) IS NOT (?3, ?4, ?5)";
+            WHERE (collection, url) = (?1, ?2)";
         let (url, via, keeps_via) = route_of(observation);
-        self.execute(
-            CONFIRM,
-            (self.collection.clone(), url, via, source, observation.depth, keeps_via),
-        );
+        let now = (via.as_deref(), digest(&*source) as u32, observation.depth);
+        if now != (stored.via.as_deref(), stored.source_name, stored.depth) {
+            self.execute(
+                CONFIRM,
+                (self.collection.clone(), url, via, source, observation.depth, keeps_via),
+            );
+        }
     }
 
     /// Stores a page that is known only by its file. It is downloaded in full when next asked for.
@@ -324,7 +351,10 @@ impl PageStore {
 
     /// Call once the views are written. The next run then asks again, in place of resuming.
     pub fn end_run(&self) -> Result<()> {
-        self.execute("DELETE FROM staged WHERE run = ?", (self.run.clone(),));
+        lock(&self.unchanged).clear();
+        for sql in ["DELETE FROM staged WHERE run = ?", "DELETE FROM unchanged WHERE run = ?"] {
+            self.execute(sql, (self.run.clone(),));
+        }
         if self.may_have_garbage.swap(false, Relaxed) {
             self.write(0, sweep);
         }

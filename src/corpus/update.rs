@@ -87,11 +87,10 @@ impl Update {
         match (decision, &self.store) {
             (Decision::Accept { observation, keeps_text }, Some(store)) => {
                 let source = self.sources[observation.source].clone();
-                let is_stored =
-                    observation.page().is_some_and(|page| self.baseline.at(&page.url).is_some());
-                match observation.is_reused && is_stored {
-                    true => store.confirm(observation, source),
-                    false => store.accept(observation, source, *keeps_text),
+                let stored = observation.page().and_then(|page| self.baseline.at(&page.url));
+                match stored.filter(|_| observation.is_reused) {
+                    Some(index) => store.confirm(observation, source, &self.baseline.pages[index]),
+                    None => store.accept(observation, source, *keeps_text),
                 }
             }
             (Decision::Remove { url, .. }, Some(store)) => store.remove(url),

@@ -15,6 +15,8 @@ use crate::{base::Result, url::digest};
 pub struct StoredPage {
     /// The source of this run that it belongs to. `None` for the page of another crawl.
     pub source: Option<usize>,
+    /// A digest of the name that it is stored under.
+    pub source_name: u32,
     /// The address that redirected to it, if one did.
     pub via: Option<Box<str>>,
     pub depth: u32,
@@ -56,11 +58,11 @@ impl Baseline {
 /// No frontier is stored. A resumed crawl starts again from the top, and the journal answers for
 /// every address already done, so it makes the same choices as an unbroken one.
 pub trait Journal: Send + Sync {
-    /// The links of a stored page.
-    fn links(&self, url: &Url) -> Result<Vec<String>>;
+    /// The links of a stored page, as `PageLinks::to_text` gave them.
+    fn links(&self, url: &Url) -> Result<String>;
 
     /// What an unfinished run observed at the address, with the links of its page.
-    fn replay(&self, source: usize, address: &Url) -> Result<Option<(Observation, Vec<String>)>>;
+    fn replay(&self, source: usize, address: &Url) -> Result<Option<(Observation, String)>>;
 
     /// Called as soon as a request ends, which may be before earlier ones do.
     fn record(&self, _observation: &Observation) -> BoxFuture<'_, Result<()>> {

@@ -8,6 +8,7 @@ use super::{calendar, copies, editions::title_digest, logout, signed_links::unsi
 use crate::{
     base::to_json,
     convert::{Declarations, Page},
+    url::without_site_credentials,
 };
 
 /// A search page has no more than a title, a form and a hint.
@@ -64,22 +65,30 @@ impl PageLinks {
         Self { urls, hints }
     }
 
-    pub fn has_credentials(&self) -> bool {
-        self.urls.iter().any(|url| unsigned(url).is_some())
+    /// A link a line, and then the hints as JSON, with no credentials. Also says whether a link had any.
+    pub fn to_text(&self) -> (String, bool) {
+        let (mut text, mut is_signed) = (String::new(), false);
+        for url in &self.urls {
+            let clean = unsigned(url);
+            is_signed |= clean.is_some();
+            text.extend([clean.as_deref().unwrap_or(url), "\n"]);
+        }
+        let mut hints = self.hints.clone();
+        hints
+            .logouts
+            .iter_mut()
+            .for_each(|url| *url = unsigned(url).unwrap_or_else(|| url.clone()));
+        for url in hints.declared.urls_mut() {
+            *url = without_site_credentials(url).into_owned();
+        }
+        (text + &to_json(&hints), is_signed)
     }
 
-    /// A link a line, and then the hints as JSON, with no credentials.
-    pub fn to_text(&self) -> String {
-        let clean = |url: &String| unsigned(url).unwrap_or_else(|| url.clone());
-        let hints = PageHints {
-            logouts: self.hints.logouts.iter().map(clean).collect(),
-            ..self.hints.clone()
-        };
-        self.urls.iter().map(|url| clean(url) + "\n").collect::<String>() + &to_json(&hints)
-    }
-
-    pub fn from_lines(mut urls: Vec<String>) -> Self {
-        let hints = urls.pop().and_then(|json| serde_json::from_str(&json).ok());
-        Self { urls, hints: hints.unwrap_or_default() }
+    pub fn from_text(text: &str) -> Self {
+        let (urls, json) = text.rsplit_once('\n').unwrap_or(("", text));
+        Self {
+            urls: urls.lines().map(String::from).collect(),
+            hints: serde_json::from_str(json).unwrap_or_default(),
+        }
     }
 }

@@ -119,7 +119,7 @@ impl Visitor {
                 is_reused: true,
                 ..observation
             },
-            PageLinks::from_lines(links),
+            PageLinks::from_text(&links),
         )))
     }
 
@@ -150,8 +150,8 @@ impl Visitor {
             (Ok(Read::NotModified), Some((stored, journal))) => {
                 let Capture { url, link_count, .. } = &stored.capture;
                 let is_needed = *link_count > 0 || self.plan.follows_links();
-                let lines = if is_needed { journal.links(url)? } else { Vec::new() };
-                Ok((stored.capture.clone(), None, PageLinks::from_lines(lines)))
+                let links = if is_needed { journal.links(url)? } else { String::new() };
+                Ok((stored.capture.clone(), None, PageLinks::from_text(&links)))
             }
             (Ok(Read::NotModified), None) => unreachable!("only a stored page has validators"),
             (Ok(Read::Unwanted(_)), _) if request.referrer.cause == RequestCause::Named => {
@@ -249,8 +249,10 @@ fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content
     interstitial.map_or(Ok(()), Err)?;
     drop_tracking(&mut url);
     let links = PageLinks::take(&url, &mut page, frames, declared, plan.globs.excludes_logouts);
+    let is_stored = plan.journal.is_some() && (plan.follows_links() || !links.urls.is_empty());
+    let (link_text, has_credentials) = if is_stored { links.to_text() } else { Default::default() };
     // The next run needs those links as they are, so it must download the page again.
-    let validators = validators.filter(|_| !links.has_credentials());
+    let validators = validators.filter(|_| !has_credentials);
     unsign_text(&mut page, &mut anchors);
     let Page { title, markdown, description, lang, content_hash, tokens, dropped, notes, .. } =
         page;
@@ -277,11 +279,7 @@ fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content
     let content = Content {
         markdown,
         anchors,
-        links: if plan.journal.is_some() && (plan.follows_links() || capture.link_count > 0) {
-            links.to_text()
-        } else {
-            String::new()
-        },
+        links: link_text,
         details: Details {
             title,
             description,

@@ -176,7 +176,8 @@ impl Engine {
             &PageLinks { urls: Vec::new(), hints },
             true,
         ) {
-            Verdict::Skip { reason, .. } => {
+            // A page whose links matter is fetched again, as one that is kept is.
+            Verdict::Skip { reason, then: None } if reason != Reason::Noindex => {
                 Some(Outcome::Observed(observation.skipped(reason).into()))
             }
             Verdict::Secondary => {

@@ -42,17 +42,18 @@ pub struct CarriedJournal {
 }
 
 impl CarriedJournal {
-    fn resolve(&self, places: &[usize]) -> Vec<String> {
-        places.iter().filter_map(|&place| self.links.get(place).cloned()).collect()
+    fn resolve(&self, places: &[usize]) -> String {
+        let lines = places.iter().filter_map(|&place| self.links.get(place).map(String::as_str));
+        lines.collect::<Vec<_>>().join("\n")
     }
 }
 
 impl Journal for CarriedJournal {
-    fn links(&self, url: &Url) -> Result<Vec<String>> {
+    fn links(&self, url: &Url) -> Result<String> {
         Ok(self.stored.get(url).map(|places| self.resolve(places)).unwrap_or_default())
     }
 
-    fn replay(&self, source: usize, address: &Url) -> Result<Option<(Observation, Vec<String>)>> {
+    fn replay(&self, source: usize, address: &Url) -> Result<Option<(Observation, String)>> {
         let replay = self.replays.get(&format!("{source} {address}"));
         Ok(replay.map(|(observation, places)| (observation.clone(), self.resolve(places))))
     }
@@ -74,12 +75,12 @@ pub struct Report {
 /// Adds what the store knows of the unit's pages, and encodes it.
 pub fn pack(mut payload: Payload, journal: &StoreJournal) -> Result<String> {
     let mut places: HashMap<String, usize> = HashMap::default();
-    let mut intern = |links: Vec<String>| -> Vec<usize> {
+    let mut intern = |links: String| -> Vec<usize> {
         let place = |link| {
             let next = places.len();
             *places.entry(link).or_insert(next)
         };
-        links.into_iter().map(place).collect()
+        links.lines().map(String::from).map(place).collect()
     };
     for crawl in &mut payload.unit.crawls {
         for index in &mut crawl.stored {
