@@ -124,7 +124,27 @@ fn opens_on_click(node: DomNode, seen: &Preceding) -> bool {
         && (node.attr(Attr::Id).is_some_and(|id| seen.controlled.contains(id))
             && !node.is(Hints::POPUP)
             || seen.text.is_some_and(|text| answers(node, text))
-            || is_alternative_sample(node, seen.code))
+            || is_alternative_sample(node, seen.code)
+            || is_slide_of_article(node))
+}
+
+/// Whether it is one of a run of like sections, which an article shows one at a time.
+fn is_slide_of_article(node: DomNode) -> bool {
+    const MIN_OTHER_SLIDES: usize = 3;
+    const MIN_SLIDE_SIZE: u32 = 60;
+    let is_like = |other: &DomNode| {
+        other.tag() == node.tag()
+            && other.classes().next() == node.classes().next()
+            && other.holds(Holds::PARAGRAPH)
+            && other.prose_size() >= MIN_SLIDE_SIZE.max(other.link_size())
+            && !other.holds(Holds::FIELD)
+    };
+    let near = node.preceding_siblings().take(16).chain(node.following_siblings().take(16));
+    node.has(Attr::Class)
+        && is_like(&node)
+        && near.filter(|other| is_like(other) && other.declarations().any(hides)).count()
+            >= MIN_OTHER_SLIDES
+        && node.ancestors().take(6).any(|above| above.tag() == Tag::Article)
 }
 
 /// Whether the element is prose that unfolds under the question or toggle that holds `text`.

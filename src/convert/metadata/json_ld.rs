@@ -11,7 +11,7 @@ pub struct JsonLd {
     pub author: Option<String>,
     pub published: Option<String>,
     pub site_name: Option<String>,
-    /// The article's text, as plain text or HTML.
+    /// The text of an article, a recipe or a guide, as plain text or HTML.
     pub body: Option<String>,
     /// A recipe's ingredients and steps, a product's description, and questions with their answers.
     pub item_texts: Vec<String>,
@@ -63,7 +63,10 @@ impl JsonLd {
                 .and_then(|work| names(&work["author"], &things)),
             published: text("datePublished").or_else(|| text("dateCreated")),
             site_name: of_kind(&["WebSite"]).find_map(|site| self::text(&site["name"])),
-            body: works().find_map(|work| work["articleBody"].as_str()).map(str::to_owned),
+            body: works()
+                .find_map(|work| work["articleBody"].as_str())
+                .map(str::to_owned)
+                .or_else(|| of_kind(&["Recipe", "HowTo"]).find_map(instructions)),
             is_discussion: has(&["DiscussionForumPosting", "QAPage"]),
             is_article: has(&["Article", "BlogPosting", "Recipe"]),
             is_recipe: has(&["Recipe"]),
@@ -105,6 +108,24 @@ fn collect_texts(item: &Value, texts: &mut Vec<String>) {
     ];
     texts.extend(item.as_str().map(str::to_owned));
     PARTS.iter().flat_map(|key| each(&item[key])).for_each(|part| collect_texts(part, texts));
+}
+
+/// A recipe or a guide as HTML: its description, its ingredients and its steps.
+fn instructions(work: &Value) -> Option<String> {
+    let list = |tag: &str, keys: &[&str]| {
+        let mut texts = Vec::new();
+        keys.iter()
+            .flat_map(|key| each(&work[key]))
+            .for_each(|part| collect_texts(part, &mut texts));
+        let items: String = texts.iter().map(|text| format!("<li>{text}</li>")).collect();
+        (!items.is_empty()).then(|| format!("<{tag}>{items}</{tag}>"))
+    };
+    let steps = list("ol", &["recipeInstructions", "step"])?;
+    let ingredients = list("ul", &["recipeIngredient"]).unwrap_or_default();
+    Some(format!(
+        "<div>{}</div>{ingredients}{steps}",
+        work["description"].as_str().unwrap_or_default()
+    ))
 }
 
 /// An author is a name, a person, or a reference to a person elsewhere in the graph.
