@@ -58,7 +58,7 @@ use crate::{
 };
 
 /// The version of the converter for HTML. See `Format::version`.
-const EXTRACTOR_VERSION: u32 = 2;
+const EXTRACTOR_VERSION: u32 = 3;
 
 /// SHA-256, in hex.
 pub fn content_hash(text: &str) -> String {

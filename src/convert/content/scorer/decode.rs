@@ -53,7 +53,7 @@ fn threshold(page: &Segmentation, scores: &[f32], page_type: PageType) -> f32 {
     let strictness = match page_type {
         PageType { product, listing, .. } if product > listing => 1.3,
         PageType { listing: 1.., article: 0, .. } => 0.9,
-        _ => 1.2 * content / (content + SHORT_SIZE),
+        _ => 1.1 * content / (content + SHORT_SIZE),
     };
     half_f1 * strictness
 }
