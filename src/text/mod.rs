@@ -13,7 +13,7 @@ pub use self::{
     stop_words::{can_name_topic, is_stop_word},
     terms::Analyzer,
     tokens::{TokenCounter, estimate_tokens},
-    words::{compound_words, words},
+    words::{compound_words, is_unspaced, words},
 };
 
 /// Whether `word` is among those of a list that has a space between them.

@@ -1,15 +1,192 @@
-//! PDF files.
+//! PDF files. `docs/pdf.md` has the steps, from a page's drawing operators to its blocks.
 
-use std::ops::RangeInclusive;
+mod blocks;
+mod code;
+mod content;
+mod file;
+mod flow;
+mod fonts;
+mod geometry;
+mod headings;
+mod hyphens;
+mod info;
+mod inline;
+mod line;
+mod markers;
+mod order;
+mod outline;
+mod page;
+mod paths;
+mod running;
+mod tables;
+mod write;
 
-use super::markup::Converted;
-use crate::base::{Code, Error, Result};
+use std::{ops::RangeInclusive, sync::Mutex};
 
-/// Reads `pages`, counted from 1. `subject` names the file in errors.
-pub fn read(bytes: &[u8], pages: RangeInclusive<u32>, subject: &str) -> Result<Converted> {
-    let _ = (bytes, pages);
-    Err(Error::new(
-        Code::UnsupportedContent,
-        format!("{subject} is a PDF, which cyte cannot read yet."),
-    ))
+use foldhash::HashMap;
+
+use self::{
+    blocks::{Block, Body, Role},
+    file::{File, Objects, OpenError},
+    fonts::Widths,
+    geometry::{mode, share},
+    hyphens::Vocabulary,
+    outline::Outline,
+    page::{Condition, Page},
+    write::Writer,
+};
+use super::{markup::Converted, text::letters};
+use crate::base::{Code, Error, Result, map_parallel};
+
+/// How many pages on either side of those asked for are read too, to know their running heads.
+const CONTEXT_PAGES: u32 = 2 * running::PERIOD;
+
+/// Reads `wanted` pages, counted from 1. `subject` names the file in errors.
+pub fn read(bytes: &[u8], wanted: RangeInclusive<u32>, subject: &str) -> Result<Converted> {
+    let unopened = |error| match error {
+        OpenError::NeedsPassword => Error::new(
+            Code::Encrypted,
+            format!(
+                "{subject} needs a password. Save a copy without one, as `qpdf --decrypt --password=…` does."
+            ),
+        ),
+        OpenError::Damaged(cause) => damaged(subject, &cause),
+    };
+    // `Objects` and `File` each hold a copy of the file, so one goes before the other comes.
+    let (ids, outline, mut converted) = {
+        let objects = Objects::open(bytes).map_err(unopened)?;
+        let ids = objects.pages();
+        let outline = objects.get("Root").map(|catalog| outline::read(catalog, &ids));
+        (ids, outline.unwrap_or_default(), info::read(&objects))
+    };
+    if ids.is_empty() {
+        return Err(damaged(subject, "it has no pages"));
+    }
+    if *wanted.start() as usize > ids.len() {
+        let message =
+            format!("{subject} has no page {}. Its last is page {}.", wanted.start(), ids.len());
+        return Err(Error::new(Code::NotFound, message));
+    }
+    let file = File::open(bytes).map_err(unopened)?;
+    let nearby =
+        wanted.start().saturating_sub(CONTEXT_PAGES)..=wanted.end().saturating_add(CONTEXT_PAGES);
+    let numbered: Vec<_> = (1..).zip(&ids).filter(|(number, _)| nearby.contains(number)).collect();
+    let mut pages = map_parallel(&numbered, |_, &(number, &id)| Ok(Page::read(&file, id, number)))?;
+    let is_whole = *wanted.start() <= 1 && *wanted.end() as usize >= ids.len();
+    let (fields, lacks_pages) =
+        (if is_whole { file.fields() } else { Vec::new() }, file.lacks_pages());
+    drop(file);
+
+    settle_pitch(&mut pages);
+    let body = body(&pages);
+    running::remove(&mut pages, body.size);
+    pages.retain(|page| wanted.contains(&page.number));
+    require_text(&pages, lacks_pages, subject)?;
+    let scans = pages.iter().filter(|page| page.condition == Condition::Scanned);
+    converted.scanned_pages = scans.map(|page| page.number).collect();
+
+    let mut blocks = lay_out(pages, &outline, body)?;
+    let vocabulary = Vocabulary::new(blocks.iter().flat_map(Block::paragraphs));
+    settle_title(&mut converted.title, &mut blocks, &vocabulary);
+    let mut writer = Writer::new(&vocabulary, body);
+    blocks.into_iter().for_each(|block| writer.block(block));
+    writer.fields(&fields);
+    converted.body = writer.finish();
+    if lacks_pages {
+        converted.body.element("p", "[Pages are missing: the file is damaged.]");
+    }
+    Ok(converted)
+}
+
+fn damaged(subject: &str, cause: &str) -> Error {
+    let advice = "Download it again, or repair it with `qpdf`.";
+    Error::new(Code::InvalidDocument, format!("{subject} is a damaged PDF ({cause}). {advice}"))
+}
+
+/// Fails if there is nothing to read but what could not be read.
+fn require_text(pages: &[Page], lacks_pages: bool, subject: &str) -> Result<()> {
+    let has = |condition| pages.iter().any(|page| page.condition == condition);
+    let needs_ocr = |cause: &str| {
+        let advice = "Give it a text layer with an OCR program, such as `ocrmypdf --force-ocr`.";
+        Err(Error::new(Code::NeedsOcr, format!("{subject} {cause}. {advice}")))
+    };
+    if pages.iter().any(|page| page.condition != Condition::Scanned && !page.phrases.is_empty()) {
+        Ok(())
+    } else if has(Condition::Scanned) {
+        needs_ocr("is a scan: its pages are images")
+    } else if has(Condition::Undecodable) {
+        needs_ocr("has fonts with no usable encoding, so its text cannot be read")
+    } else if has(Condition::Damaged) || lacks_pages {
+        Err(damaged(subject, "its pages cannot be read"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Marks the words of fixed-pitch fonts. One page may use too few of a font's glyphs to tell.
+fn settle_pitch(pages: &mut [Page]) {
+    let mut widths = HashMap::<String, Widths>::default();
+    for face in pages.iter().flat_map(|page| &page.faces) {
+        widths.entry(face.name.clone()).or_default().merge(face.widths);
+    }
+    for page in pages {
+        let is_fixed: Vec<_> =
+            page.faces.iter().map(|face| widths[&face.name].is_fixed_pitch()).collect();
+        for word in page.phrases.iter_mut().flat_map(|phrase| &mut phrase.words) {
+            // Chinese and Japanese fonts have half-width Latin letters, all alike.
+            word.style.is_fixed_pitch =
+                is_fixed[word.font] && !word.text.contains(crate::text::is_unspaced);
+        }
+    }
+}
+
+fn body(pages: &[Page]) -> Body {
+    const TYPEWRITTEN_SHARE: f32 = 0.95;
+    let phrases = || pages.iter().flat_map(|page| &page.phrases);
+    let words = || phrases().flat_map(|phrase| &phrase.words);
+    let is_fixed_pitch = share(words(), |word| word.style.is_fixed_pitch) > TYPEWRITTEN_SHARE;
+    // Long phrases count for more, so that the cells of tables do not outweigh the prose.
+    let prose = phrases().filter(|phrase| is_fixed_pitch || !phrase.first().style.is_fixed_pitch);
+    let size = mode(prose.map(|phrase| (phrase.size, phrase.words.len().min(12).pow(2))));
+    Body {
+        size: size.unwrap_or(10.0).max(1.0),
+        is_bold: share(words(), |word| word.style.is_bold) > 0.7,
+        is_fixed_pitch,
+    }
+}
+
+fn lay_out(pages: Vec<Page>, outline: &Outline, body: Body) -> Result<Vec<Block>> {
+    let pages: Vec<_> = pages.into_iter().map(Mutex::new).collect();
+    let regions = map_parallel(&pages, |_, page| {
+        let page = std::mem::take(&mut *page.lock().expect("each page is locked once"));
+        let bookmarks = outline.get(&page.number).map_or(&[][..], Vec::as_slice);
+        Ok(blocks::of_page(page, bookmarks, body))
+    })?;
+    let mut blocks = flow::join(regions.into_iter().flatten());
+    headings::infer(&mut blocks, body, pages.len());
+    Ok(blocks)
+}
+
+/// Takes the opening heading as the title of a file that states none, and puts the rest below it.
+fn settle_title(title: &mut Option<String>, blocks: &mut [Block], vocabulary: &Vocabulary) {
+    let opening = headings::title(blocks);
+    let shown = opening.and_then(|index| blocks[index].paragraphs().next());
+    let shown = shown.map(|lines| inline::plain_text(&inline::spans(lines, vocabulary)));
+    let is_shown = shown
+        .as_ref()
+        .is_some_and(|shown| title.as_ref().is_none_or(|title| letters(title) == letters(shown)));
+    *title = title.take().or(shown);
+    let mut depths = Vec::new();
+    for (index, block) in blocks.iter_mut().enumerate() {
+        if let Block::Text(blocks::Text { role: Role::Heading(depth), .. }) = block {
+            if is_shown && opening == Some(index) {
+                *depth = 0;
+                continue;
+            }
+            // No level is skipped.
+            depths.truncate(depths.partition_point(|open| *open < *depth));
+            depths.push(*depth);
+            *depth = depths.len() - usize::from(title.is_none());
+        }
+    }
 }

@@ -1,0 +1,187 @@
+//! Running heads, running feet and page numbers: what repeats in the margins from page to page.
+
+use foldhash::HashMap;
+
+use super::{
+    geometry::Rect,
+    line::{self, Line, text_of},
+    page::Page,
+};
+use crate::convert::text::letters;
+
+/// The share of the page's height, at its top and at its foot, that is searched.
+const MARGIN: f32 = 0.16;
+const MAX_ROWS: usize = 3;
+/// The least room between the margin's text and the body, in ems.
+const MIN_CLEARANCE: f32 = 0.9;
+/// Larger type than this, against the body's, is a title even if it repeats.
+const MAX_RELATIVE_SIZE: f32 = 1.25;
+const MIN_REPEATS: usize = 3;
+/// How many pages apart a head may repeat. Left and right pages often have their own.
+pub const PERIOD: u32 = 2;
+
+/// A row of text in a page's margin.
+struct Candidate {
+    page: usize,
+    line: Line,
+    /// Its distance from the top of the page or, if negative, from the foot.
+    offset: f32,
+}
+
+/// What two rows of the margin may have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Pattern {
+    Text(String),
+    /// A number that is this far from the page's own, within this text.
+    Folio(i64, String),
+}
+
+pub fn remove(pages: &mut [Page], body_size: f32) {
+    let candidates: Vec<_> = pages
+        .iter()
+        .enumerate()
+        .flat_map(|(index, page)| candidates(index, page, body_size))
+        .collect();
+    let mut groups = HashMap::<(Pattern, bool), Vec<usize>>::default();
+    for (index, candidate) in candidates.iter().enumerate() {
+        for pattern in patterns(&candidate.line) {
+            groups.entry((pattern, candidate.offset < 0.0)).or_default().push(index);
+        }
+    }
+    let mut is_running = vec![false; candidates.len()];
+    let min_repeats = MIN_REPEATS.min(pages.len().div_ceil(2)).max(2);
+    for mut group in groups.into_values() {
+        group.sort_by(|&a, &b| candidates[a].offset.total_cmp(&candidates[b].offset));
+        for level in group.chunk_by_mut(|&a, &b| candidates[b].offset - candidates[a].offset < 2.0)
+        {
+            level.sort_unstable();
+            let distance =
+                |pair: &[usize]| (candidates[pair[1]].page - candidates[pair[0]].page) as u32;
+            let is_regular = level.windows(2).any(|pair| (1..=PERIOD).contains(&distance(pair)));
+            let is_folio = |&index: &usize| page_number(&candidates[index].line.text()).is_some();
+            if (level.len() >= min_repeats && is_regular)
+                || (level.len() > 1 && level.iter().all(is_folio))
+            {
+                level.iter().for_each(|&index| is_running[index] = true);
+            }
+        }
+    }
+    // A head that names a short section does not repeat, but stands where only heads do.
+    let mut levels = HashMap::<i32, (usize, usize)>::default();
+    for (candidate, &is_running) in candidates.iter().zip(&is_running) {
+        let (running, all) = levels.entry(candidate.offset.round() as i32).or_default();
+        (*running, *all) = (*running + usize::from(is_running), *all + 1);
+    }
+    let page_count = pages.len();
+    for (candidate, is_running) in candidates.iter().zip(is_running) {
+        let (running, all) = levels[&(candidate.offset.round() as i32)];
+        let is_in_place = running >= MIN_REPEATS && running * 3 >= all * 2 && all * 2 > page_count;
+        let page = &mut pages[candidate.page];
+        if is_running || is_in_place || is_lone_folio(&candidate.line, page) {
+            let is_in_row = |phrase: &Line| {
+                candidate.line.words.iter().any(|word| word.order == phrase.first().order)
+            };
+            page.phrases.retain(|phrase| !is_in_row(phrase));
+        }
+    }
+}
+
+/// The outermost rows of a page that stand clear of its body.
+fn candidates(index: usize, page: &Page, body_size: f32) -> Vec<Candidate> {
+    let mut found = Vec::new();
+    for is_foot in [false, true] {
+        let depth = |rect: Rect| {
+            if is_foot { page.bounds.bottom - rect.bottom } else { rect.top - page.bounds.top }
+        };
+        let (outer, inner): (Vec<_>, Vec<_>) = page
+            .phrases
+            .iter()
+            .partition(|phrase| depth(phrase.rect) < MARGIN * page.bounds.height());
+        let mut rows = line::lines(outer.into_iter().cloned().collect());
+        if is_foot {
+            rows.reverse();
+        }
+        let body = inner.iter().map(|phrase| depth(phrase.rect)).reduce(f32::min);
+        let is_clear = |at: usize| {
+            let next = rows.get(at + 1).map(|row| depth(row.rect)).or(body);
+            let is_clear = |next: f32| {
+                next - depth(rows[at].rect) - rows[at].rect.height()
+                    >= MIN_CLEARANCE * rows[at].size
+            };
+            next.map_or_else(|| page_number(&rows[at].text()).is_some(), is_clear)
+        };
+        let count = (0..rows.len().min(MAX_ROWS)).rfind(|&at| is_clear(at)).map_or(0, |at| at + 1);
+        let is_plain =
+            |row: &Line| row.size <= MAX_RELATIVE_SIZE * body_size && !is_in_table(row, page);
+        found.extend(rows.into_iter().take(count).take_while(is_plain).map(|line| {
+            let offset = line.baseline - if is_foot { page.bounds.bottom } else { page.bounds.top };
+            Candidate { page: index, line, offset }
+        }));
+    }
+    found
+}
+
+/// A table's header repeats too, but has upright rules between its cells that go on past it.
+fn is_in_table(row: &Line, page: &Page) -> bool {
+    page.rules.iter().any(|rule| rule.height() > row.size && rule.touches(row.rect))
+}
+
+fn patterns(row: &Line) -> Vec<Pattern> {
+    /// Longer rows are prose.
+    const MAX_WORDS: usize = 40;
+    if row.words.len() > MAX_WORDS {
+        return Vec::new();
+    }
+    let text = row.text();
+    let mut patterns = vec![Pattern::Text(text.clone())];
+    let folio = |number: i64, rest: String| Pattern::Folio(number - i64::from(row.page), rest);
+    let parts: Vec<_> = text.split(|character: char| !character.is_alphanumeric()).collect();
+    for (index, part) in parts.iter().enumerate() {
+        let rest = || letters(&[&parts[..index], &parts[index + 1..]].concat().concat());
+        patterns.extend(numeral(part).map(|number| folio(number, rest())));
+    }
+    // A number that stands apart at either end is a page number, whatever is beside it.
+    for end in [row.phrases().next(), row.phrases().last()].into_iter().flatten() {
+        patterns.extend(page_number(&text_of(end)).map(|number| folio(number, String::new())));
+    }
+    let mut seen = Vec::new();
+    for pattern in patterns {
+        if !seen.contains(&pattern) {
+            seen.push(pattern);
+        }
+    }
+    seen
+}
+
+/// A page number with nothing beyond it needs no other page to confirm it.
+fn is_lone_folio(row: &Line, page: &Page) -> bool {
+    let is_last = page.phrases.iter().all(|phrase| phrase.rect.top < row.rect.bottom);
+    is_last
+        && row.phrases().count() == 1
+        && page_number(&row.text()).is_some_and(|number| number == i64::from(page.number))
+}
+
+/// The number in `7`, `- 7 -`, `vii`, `7 / 20` or `Page 7 of 20`.
+fn page_number(text: &str) -> Option<i64> {
+    let text = text.to_lowercase();
+    let parts: Vec<_> = text
+        .split([' ', '-', '–', '—', '|', '/'])
+        .filter(|part| !["", "page", "of"].contains(part))
+        .collect();
+    match parts[..] {
+        [number] => numeral(number),
+        [number, total] if text.contains(['/', 'f']) => numeral(total).and(numeral(number)),
+        _ => None,
+    }
+}
+
+/// The value of an Arabic numeral, or of a Roman one as front matter has.
+fn numeral(text: &str) -> Option<i64> {
+    const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
+    let roman = || {
+        let units = text.trim_start_matches(['x', 'X']);
+        let value = UNITS.iter().position(|unit| unit.eq_ignore_ascii_case(units))?;
+        Some((10 * (text.len() - units.len()) + value) as i64).filter(|&value| value > 0)
+    };
+    text.parse::<u32>().ok().map(i64::from).or_else(roman)
+}

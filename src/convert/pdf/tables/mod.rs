@@ -1,0 +1,81 @@
+//! Tables. `ruled` and `unruled` find where one may be, and `grid` makes its cells.
+
+mod columns;
+mod grid;
+mod rows;
+mod ruled;
+mod rules;
+mod unruled;
+
+pub use self::{
+    ruled::take_ruled,
+    rules::Rules,
+    unruled::{Part, split_unruled},
+};
+use super::{geometry::Rect, line::Line};
+
+pub struct Table {
+    pub rect: Rect,
+    /// Every row has a cell for each column.
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Default)]
+pub struct Cell {
+    pub lines: Vec<Line>,
+}
+
+impl Cell {
+    pub fn is_filled(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    pub fn text(&self) -> String {
+        self.lines.iter().map(Line::text).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Table {
+    pub fn width(&self) -> usize {
+        self.rows.first().map_or(0, Vec::len)
+    }
+
+    fn column(&self, index: usize) -> impl Iterator<Item = &Cell> {
+        self.rows.iter().map(move |row| &row[index]).filter(|cell| cell.is_filled())
+    }
+
+    /// How many rows have more than one value.
+    fn records(&self) -> usize {
+        self.rows
+            .iter()
+            .filter(|row| row.iter().filter(|cell| cell.is_filled()).count() > 1)
+            .count()
+    }
+
+    pub fn page_of(row: &[Cell]) -> Option<u32> {
+        row.iter().flat_map(|cell| &cell.lines).map(|line| line.page).next()
+    }
+
+    pub fn is_same_row(a: &[Cell], b: &[Cell]) -> bool {
+        a.iter().map(Cell::text).eq(b.iter().map(Cell::text))
+    }
+
+    /// Adds the rows of its continuation, less a repeated header.
+    pub fn append(&mut self, rest: Self) {
+        let is_repeated = |(a, b): &(&Vec<Cell>, &Vec<Cell>)| Self::is_same_row(a, b);
+        let repeated =
+            self.rows.iter().zip(&rest.rows).take(MAX_HEADER_ROWS).take_while(is_repeated).count();
+        let repeated = if repeated == rest.rows.len() { 0 } else { repeated };
+        self.rows.extend(rest.rows.into_iter().skip(repeated));
+    }
+}
+
+const MAX_HEADER_ROWS: usize = 3;
+
+/// Whether a text is a figure, with any sign or unit, or a dash in place of one.
+pub fn is_number(text: &str) -> bool {
+    let digits = text.chars().filter(char::is_ascii_digit).count();
+    let letters = text.chars().filter(|character| character.is_alphabetic()).count();
+    (digits > 0 && letters <= 2 && letters < digits + 1)
+        || ["-", "–", "—", "†", "‡", "#", "..", "n/a", "NA"].contains(&text)
+}
