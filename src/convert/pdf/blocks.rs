@@ -1,7 +1,8 @@
 //! Groups the lines of a page into paragraphs, list items, listings and headings.
 
 use super::{
-    geometry::{Rect, mode, share},
+    code,
+    geometry::{Rect, mode},
     headings,
     line::{self, Line},
     markers::{Marker, has_leader, is_caption},
@@ -16,8 +17,6 @@ use super::{
 pub struct Body {
     pub size: f32,
     pub is_bold: bool,
-    /// It is typewritten, so fixed pitch alone does not mark code.
-    pub is_fixed_pitch: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +24,8 @@ pub enum Role {
     Paragraph,
     ListItem(Marker),
     Code,
+    /// Names in a fixed pitch, one to a line, that the next block defines.
+    Terms,
     Footnote,
     /// Its depth counts from 0.
     Heading(usize),
@@ -99,7 +100,7 @@ pub fn of_page(mut page: Page, bookmarks: &[Bookmark], body: Body) -> Vec<Vec<Bl
             }
         }
         grouper.extend(tables::split_unruled(plain, &rules));
-        blocks.push(grouper.blocks);
+        blocks.push(code::settle(grouper.blocks));
     }
     mark_footnotes(&mut blocks, page.bounds, body);
     // Turned text is an aside, like a footnote: a stamp in the margin, or the label of an axis.
@@ -201,30 +202,11 @@ impl Grouper {
             matches!(self.blocks.last(), Some(Block::Text(text)) if self.continues(text, &line));
         if continues && let Some(Block::Text(text)) = self.blocks.last_mut() {
             text.lines.push(line);
-        } else if self.is_code(&line) {
+        } else if code::is_code(&line) {
             self.open(Role::Code, line);
         } else {
             self.open(Marker::of(&line).map_or(Role::Paragraph, Role::ListItem), line);
         }
-    }
-
-    /// Whether a line is in a fixed pitch, but for a comment or a line number.
-    fn is_code(&self, line: &Line) -> bool {
-        let end = line.words.iter().position(|word| {
-            word.style.is_fixed_pitch && ["#", "//", "/*", ";", "--", "##"].contains(&&*word.text)
-        });
-        let code = &line.words[..end.map_or(line.words.len(), |end| end + 1)];
-        let is_gutter = |word: &&line::Word| {
-            word.size < 0.9 * line.size && !word.text.contains(char::is_alphabetic)
-        };
-        let mut words =
-            code.iter().skip_while(|word| !word.style.is_fixed_pitch && is_gutter(word)).peekable();
-        let is_fixed = words.peek().is_some_and(|word| word.style.is_fixed_pitch)
-            && words.all(|word| {
-                word.style.is_fixed_pitch
-                    || !word.text.contains(|character: char| character.is_ascii_alphanumeric())
-            });
-        is_fixed && !has_leader_to_page(line) && !(self.body.is_fixed_pitch && reads_as_prose(line))
     }
 
     fn continues(&self, text: &Text, line: &Line) -> bool {
@@ -244,7 +226,7 @@ impl Grouper {
         let is_close = distance <= leading + SLACK;
         match text.role {
             Role::Heading(_) => false,
-            Role::Code if self.is_code(line) => distance < MAX_CODE_DISTANCE,
+            Role::Code if code::is_code(line) => distance < MAX_CODE_DISTANCE,
             Role::Code => {
                 let is_mostly_code = line.first().style.is_fixed_pitch
                     && line.rect.left >= text.first().rect.left - 1.0;
@@ -276,7 +258,7 @@ impl Grouper {
                 && !ends_sentence(above));
         let is_mid_sentence =
             line.first().text.starts_with(char::is_lowercase) && !ends_sentence(above);
-        if self.is_code(line) {
+        if code::is_code(line) {
             let is_in_line = indent.abs() < 0.5
                 || (text.lines.len() == 1 && (indent < 0.0 || text.role != Role::Paragraph));
             return is_full && is_in_line && !above.last().text.ends_with(':');
@@ -339,17 +321,9 @@ pub fn ends_sentence(line: &Line) -> bool {
         .ends_with(['.', '?', '!', ':', '。', '！', '？'])
 }
 
-fn has_leader_to_page(line: &Line) -> bool {
+pub fn has_leader_to_page(line: &Line) -> bool {
     line.last().text.ends_with(|last: char| last.is_ascii_digit() || "ivx".contains(last))
         && has_leader(&line.text())
-}
-
-/// Whether a typewritten line is words, and none of the signs of a program.
-fn reads_as_prose(line: &Line) -> bool {
-    let is_plain = |word: &line::Word| {
-        word.text.trim_end_matches([',', '.', ';', ':']).chars().all(char::is_alphabetic)
-    };
-    line.words.len() > 5 && share(&line.words, is_plain) > 0.85
 }
 
 fn is_footnote_start(line: &Line) -> bool {

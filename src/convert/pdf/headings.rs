@@ -124,7 +124,7 @@ pub fn infer(blocks: &mut [Block], body: Body, page_count: usize) {
     }
     // Where bookmarks name most sections, bold type alone is emphasis.
     let has_outline = bookmarks > 2 && bookmarks * 10 > page_count;
-    let found: Vec<_> = (0..blocks.len())
+    let mut found: Vec<_> = (0..blocks.len())
         .filter_map(|index| match &blocks[index] {
             Block::Text(text) if is_heading(text, blocks.get(index + 1), body, has_outline) => {
                 Some((index, look(text)))
@@ -132,6 +132,14 @@ pub fn infer(blocks: &mut [Block], body: Body, page_count: usize) {
             _ => None,
         })
         .collect();
+    if has_outline {
+        // A label that recurs, such as "Note", names no section.
+        let text =
+            |index: usize| blocks[index].paragraphs().flatten().map(Line::text).collect::<String>();
+        let mut counts = HashMap::<String, usize>::default();
+        found.iter().for_each(|&(index, _)| *counts.entry(text(index)).or_default() += 1);
+        found.retain(|&(index, _)| counts[&text(index)] < 3);
+    }
     let mut looks: Vec<_> =
         found.iter().map(|&(_, look)| look).chain(bookmarked.keys().copied()).collect();
     looks.sort_unstable();
@@ -170,6 +178,12 @@ fn is_heading(block: &Text, next: Option<&Block>, body: Body, has_outline: bool)
         return false;
     }
     let following = match next {
+        // The "Chapter 3" above a chapter's title.
+        Some(Block::Text(title @ Text { role: Role::Heading(_), .. }))
+            if words <= 2 && title.first().page == line.page && title.first().size >= line.size =>
+        {
+            return false;
+        }
         Some(Block::Text(text)) => Some(text.first()),
         Some(_) => None,
         None => return false,

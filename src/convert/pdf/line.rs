@@ -65,8 +65,9 @@ impl Word {
 }
 
 fn is_level((baseline, size): (f32, f32), (other_baseline, other_size): (f32, f32)) -> bool {
-    (baseline - other_baseline).abs()
-        <= (0.48 * size.max(other_size)).min(0.8 * size.min(other_size))
+    let (small, large) = (size.min(other_size), size.max(other_size));
+    let reach = if small < 0.8 * large { (0.6 * large).min(small) } else { 0.45 * large };
+    (baseline - other_baseline).abs() <= reach
 }
 
 /// Words that stand side by side, from left to right. There is at least one.
@@ -200,7 +201,18 @@ pub fn lines(phrases: Vec<Line>) -> Vec<Line> {
         1 => row.remove(0),
         _ => {
             let page = row[0].page;
-            Line::new(row.into_iter().flat_map(|phrase| phrase.words).collect(), page)
+            let mut words: Vec<Word> = Vec::new();
+            for phrase in row {
+                // A superscript may be drawn after the rest of its line.
+                let later = words
+                    .iter()
+                    .rev()
+                    .take_while(|word| phrase.words.len() == 1 && word.left > phrase.rect.left)
+                    .count();
+                let at = words.len() - later;
+                words.splice(at..at, phrase.words);
+            }
+            Line::new(words, page)
         }
     };
     rows(phrases).into_iter().map(join).collect()

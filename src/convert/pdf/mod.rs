@@ -129,7 +129,7 @@ fn settle_pitch(pages: &mut [Page]) {
     for face in pages.iter().flat_map(|page| &page.faces) {
         widths.entry(face.name.clone()).or_default().merge(face.widths);
     }
-    for page in pages {
+    for page in &mut *pages {
         let is_fixed: Vec<_> =
             page.faces.iter().map(|face| widths[&face.name].is_fixed_pitch()).collect();
         for word in page.phrases.iter_mut().flat_map(|phrase| &mut phrase.words) {
@@ -138,20 +138,26 @@ fn settle_pitch(pages: &mut [Page]) {
                 is_fixed[word.font] && !word.text.contains(crate::text::is_unspaced);
         }
     }
+    if code::is_typewritten(pages.iter().flat_map(|page| &page.phrases)) {
+        let words = pages
+            .iter_mut()
+            .flat_map(|page| &mut page.phrases)
+            .flat_map(|phrase| &mut phrase.words);
+        words.for_each(|word| word.style.is_fixed_pitch = false);
+    }
 }
 
 fn body(pages: &[Page]) -> Body {
-    const TYPEWRITTEN_SHARE: f32 = 0.95;
     let phrases = || pages.iter().flat_map(|page| &page.phrases);
     let words = || phrases().flat_map(|phrase| &phrase.words);
-    let is_fixed_pitch = share(words(), |word| word.style.is_fixed_pitch) > TYPEWRITTEN_SHARE;
     // Long phrases count for more, so that the cells of tables do not outweigh the prose.
-    let prose = phrases().filter(|phrase| is_fixed_pitch || !phrase.first().style.is_fixed_pitch);
-    let size = mode(prose.map(|phrase| (phrase.size, phrase.words.len().min(12).pow(2))));
+    let weight = |phrase: &line::Line| {
+        if phrase.first().style.is_fixed_pitch { 1 } else { phrase.words.len().min(12).pow(2) }
+    };
+    let size = mode(phrases().map(|phrase| (phrase.size, weight(phrase))));
     Body {
         size: size.unwrap_or(10.0).max(1.0),
         is_bold: share(words(), |word| word.style.is_bold) > 0.7,
-        is_fixed_pitch,
     }
 }
 

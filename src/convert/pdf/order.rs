@@ -148,41 +148,50 @@ fn extend(mut gutter: Gutter, gaps: &[Vec<Range<f32>>], min_width: f32) -> Gutte
 /// Tells a gutter between columns from one in a table, a list or a listing. Columns are nearly
 /// always drawn one after the other, and the rest row by row.
 fn parts_columns(gutter: &Gutter, strips: &[Strip], em: f32) -> bool {
+    let is_left = |phrase: &Line| phrase.rect.left < gutter.across.end;
+    let mut phrases: Vec<_> =
+        strips[gutter.strips.clone()].iter().flatten().filter_map(Item::phrase).collect();
+    phrases.sort_by_key(|phrase| phrase.first().order);
+    let (left, right): (Vec<&Line>, Vec<&Line>) =
+        phrases.iter().partition(|phrase| is_left(phrase));
+    if left.is_empty() || right.is_empty() || (is_prose(&left) && is_prose(&right)) {
+        return true;
+    }
+    let (mut fewer, mut more) = (baselines(&left, em), baselines(&right, em));
+    if fewer.len() > more.len() {
+        std::mem::swap(&mut fewer, &mut more);
+    }
+    let is_shared = |&baseline: &f32| {
+        let at = more.partition_point(|&other| other < baseline - em / 4.0);
+        more.get(at).is_some_and(|&other| other < baseline + em / 4.0)
+    };
+    let crossings: Vec<_> =
+        phrases.windows(2).filter(|pair| is_left(pair[0]) != is_left(pair[1])).collect();
+    if share(&fewer, is_shared) <= 0.8 {
+        return crossings.len() <= 2 + fewer.len() / 2;
+    }
+    let along_rows =
+        crossings.iter().filter(|pair| (pair[0].baseline - pair[1].baseline).abs() < em / 4.0);
+    let is_sidebar = (is_prose(&left) || is_prose(&right)) && fewer.len() * 2 < more.len();
+    along_rows.count() * 2 < fewer.len()
+        && crossings.len() <= 1 + fewer.len() / 5
+        && (is_sidebar || !(holds_values(&left, em) || holds_values(&right, em)))
+}
+
+/// The baselines of some phrases, from the top down and each once.
+fn baselines(phrases: &[&Line], em: f32) -> Vec<f32> {
+    let mut baselines: Vec<_> = phrases.iter().map(|phrase| phrase.baseline).collect();
+    baselines.sort_by(f32::total_cmp);
+    baselines.dedup_by(|below, above| *below - *above < em / 4.0);
+    baselines
+}
+
+/// Whether one side of a gutter is too narrow for a column of text, or is mostly figures.
+fn holds_values(side: &[&Line], em: f32) -> bool {
     /// In ems.
     const MIN_COLUMN_WIDTH: f32 = 4.0;
-    let items = || strips[gutter.strips.clone()].iter().flatten();
-    let is_left = |rect: Rect| rect.left < gutter.across.end;
-    let mut phrases: Vec<_> = items().filter_map(Item::phrase).collect();
-    phrases.sort_by_key(|phrase| phrase.first().order);
-    let crossings =
-        phrases.windows(2).filter(|pair| is_left(pair[0].rect) != is_left(pair[1].rect)).count();
-    let (left, right): (Vec<&Line>, Vec<&Line>) =
-        phrases.iter().partition(|phrase| is_left(phrase.rect));
-    if left.is_empty() || right.is_empty() {
-        return true;
-    }
-    let (fewer, more) = if left.len() < right.len() { (&left, &right) } else { (&right, &left) };
-    let mut baselines: Vec<_> = more.iter().map(|phrase| phrase.baseline).collect();
-    baselines.sort_by(f32::total_cmp);
-    let has_partner = |phrase: &&Line| {
-        let at = baselines.partition_point(|&baseline| baseline < phrase.baseline - em / 4.0);
-        baselines.get(at).is_some_and(|&baseline| baseline < phrase.baseline + em / 4.0)
-    };
-    let is_in_rows = share(fewer, has_partner) > 0.8;
-    let is_tabular = |side: &[&Line]| {
-        let width = Rect::enclosing(side.iter().map(|phrase| phrase.rect)).width();
-        width < MIN_COLUMN_WIDTH * em || share(side, |phrase| is_number(&phrase.text())) > 0.6
-    };
-    if is_prose(&left) && is_prose(&right) && crossings * 4 > fewer.len() * 6 {
-        return true;
-    }
-    if is_in_rows
-        && (fewer.len() < 2 || is_tabular(&left) || is_tabular(&right))
-        && !(is_prose(more) && crossings < 2 && fewer.len() * 2 < more.len() && fewer.len() > 1)
-    {
-        return false;
-    }
-    crossings <= if is_in_rows { 1 + fewer.len() / 5 } else { 2 + fewer.len() / 2 }
+    Rect::enclosing(side.iter().map(|phrase| phrase.rect)).width() < MIN_COLUMN_WIDTH * em
+        || share(side, |phrase| is_number(&phrase.text())) > 0.6
 }
 
 /// Whether there are many long lines of about one length.

@@ -105,6 +105,7 @@ impl Page {
 
 fn condition(drawing: &Drawing, bounds: Rect) -> Condition {
     const MAX_STAMP_GLYPHS: usize = 60;
+    const MAX_STAMP_SIZE: f32 = 14.0;
     /// The share of a page that a scan covers, where there is text over it.
     const MIN_SCAN_COVER: f32 = 0.8;
     /// With this many curves and no text, the letters have been turned into outlines.
@@ -113,7 +114,11 @@ fn condition(drawing: &Drawing, bounds: Rect) -> Condition {
     let is_unknown = |character| matches!(character, UNKNOWN | '\u{e000}'..='\u{f8ff}');
     let is_picture = match inked().count() {
         0 => drawing.image_area > 0.0 || drawing.paths.curves.len() > MIN_OUTLINE_CURVES,
-        count => count <= MAX_STAMP_GLYPHS && drawing.image_area > MIN_SCAN_COVER * bounds.area(),
+        count => {
+            count <= MAX_STAMP_GLYPHS
+                && inked().all(|glyph| glyph.size <= MAX_STAMP_SIZE)
+                && drawing.image_area > MIN_SCAN_COVER * bounds.area()
+        }
     };
     if drawing.is_damaged {
         Condition::Damaged

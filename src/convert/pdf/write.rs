@@ -92,11 +92,12 @@ impl<'a> Writer<'a> {
         let (indent, slack) = (text.indent, text.first().size / 2.0);
         match text.role {
             Role::ListItem(marker) => self.open_item(marker, indent, slack),
-            Role::Paragraph | Role::Code => self.close_lists_from(indent - slack),
+            Role::Paragraph | Role::Code | Role::Terms => self.close_lists_from(indent - slack),
             Role::Heading(_) | Role::Footnote => self.close_lists_from(f32::MIN),
         }
         match text.role {
             Role::Code => self.code(&text.lines),
+            Role::Terms => text.lines.chunks(1).for_each(|term| self.element("p", term, false)),
             Role::Heading(depth) => {
                 self.element(HEADINGS[depth.min(HEADINGS.len() - 1)], &text.lines, true)
             }
@@ -214,7 +215,7 @@ impl<'a> Writer<'a> {
             ("sup", span.format.is_superscript),
             ("strong", is_bold && may_stress && !self.body.is_bold),
             ("em", is_italic && may_stress),
-            ("code", is_fixed_pitch && !self.body.is_fixed_pitch),
+            ("code", is_fixed_pitch),
         ];
         let tags = tags.iter().filter(|(_, applies)| *applies);
         tags.clone().for_each(|(tag, _)| self.markup.open(tag));

@@ -12,7 +12,10 @@ pub use self::{
     rules::Rules,
     unruled::{Part, split_unruled},
 };
-use super::{geometry::Rect, line::Line};
+use super::{
+    geometry::{Rect, share},
+    line::Line,
+};
 
 pub struct Table {
     pub rect: Rect,
@@ -50,6 +53,27 @@ impl Table {
             .iter()
             .filter(|row| row.iter().filter(|cell| cell.is_filled()).count() > 1)
             .count()
+    }
+
+    /// Whether a column counts down in even steps, as the axis of a chart does, beside little else.
+    fn has_axis(&self) -> bool {
+        let counts_down = |index: usize| {
+            let lines = self.column(index).flat_map(|cell| &cell.lines);
+            let ticks: Vec<f32> = lines
+                .filter_map(|line| line.text().replace([',', '%', '$', ' '], "").parse().ok())
+                .collect();
+            let steps: Vec<_> = ticks.windows(2).map(|pair| pair[0] - pair[1]).collect();
+            // Years and ranks go down by one.
+            let is_even = |pair: &[f32]| {
+                pair[0] > 0.0 && pair[0] != 1.0 && (pair[0] - pair[1]).abs() < pair[0] / 100.0
+            };
+            ticks.len() >= 3 && share(steps.windows(2), is_even) > 0.7
+        };
+        let axes = (0..self.width()).filter(|&index| counts_down(index)).count();
+        axes > 0
+            && (axes + 1 >= self.width().max(3)
+                || axes == self.width()
+                || share(self.rows.iter().flatten(), Cell::is_filled) < 0.6)
     }
 
     pub fn page_of(row: &[Cell]) -> Option<u32> {

@@ -2,7 +2,7 @@
 
 use super::{
     Cell, is_number,
-    rules::{Rules, between},
+    rules::{Rule, Rules, between},
 };
 use crate::convert::pdf::{
     geometry::{Rect, share},
@@ -43,13 +43,22 @@ pub fn group(lines: Vec<TextRow>, edges: &[f32], rules: &Rules) -> Vec<Vec<Cell>
                 lines[index.saturating_sub(1)].rect.center().1,
                 lines[index].rect.center().1,
             );
-            let is_across = |edge: &[f32]| {
+            let is_across = |(edge, above): (&[f32], &Option<Line>)| {
                 let quarter = (edge[1] - edge[0]) / 4.0;
-                level
-                    .iter()
-                    .any(|rule| rule.covers(edge[0] + quarter) && rule.covers(edge[1] - quarter))
+                let is_underline = |rule: &Rule| {
+                    above.as_ref().is_some_and(|text| {
+                        rule.at < text.rect.bottom + 1.0
+                            && rule.from > text.rect.left - 1.0
+                            && rule.to < text.rect.right + text.size / 2.0
+                    })
+                };
+                level.iter().any(|rule| {
+                    rule.covers(edge[0] + quarter)
+                        && rule.covers(edge[1] - quarter)
+                        && !is_underline(rule)
+                })
             };
-            edges.windows(2).map(is_across).collect()
+            edges.windows(2).zip(&lines[index.saturating_sub(1)].cells).map(is_across).collect()
         })
         .collect();
     let starts = row_starts(&lines, &ruled);
@@ -97,7 +106,7 @@ fn row_starts(lines: &[TextRow], ruled: &[Vec<bool>]) -> Vec<bool> {
     for band in tops.windows(2) {
         let (own, starts) = (&lines[band[0]..band[1]], &mut starts[band[0]..band[1]]);
         let records =
-            own.iter().filter(|line| line.cells[0].is_some() && line.figures() > 0).count();
+            own.iter().filter(|line| line.figures() > usize::from(line.cells[0].is_none())).count();
         let is_header = bands > 1
             && band[1] * 2 <= lines.len()
             && band[1] <= MAX_HEADER_LINES
@@ -105,8 +114,9 @@ fn row_starts(lines: &[TextRow], ruled: &[Vec<bool>]) -> Vec<bool> {
             && (band[0] == 0 || !ruled[band[0]][0]);
         let labelled =
             own.iter().filter(|line| line.cells[0].is_some() && line.filled().count() > 1).count();
-        let is_body =
-            bands <= MAX_SECTIONS && own.len() * 2 > lines.len() && (bands == 1 || labelled >= 3);
+        let is_body = bands <= MAX_SECTIONS
+            && own.len() * 2 > lines.len()
+            && (bands == 1 || (labelled >= 3 && !is_drawn_as_one_row(own)));
         if is_header {
             split_header(own, starts);
         } else if is_body
@@ -119,6 +129,18 @@ fn row_starts(lines: &[TextRow], ruled: &[Vec<bool>]) -> Vec<bool> {
         }
     }
     starts
+}
+
+/// Whether all of the first column is drawn before anything else, as one cell's lines are.
+fn is_drawn_as_one_row(lines: &[TextRow]) -> bool {
+    let orders = |is_first: bool| {
+        let cells = lines
+            .iter()
+            .flat_map(TextRow::filled)
+            .filter(move |&(column, _)| (column == 0) == is_first);
+        cells.map(|(_, line)| line.first().order)
+    };
+    orders(true).max() < orders(false).min()
 }
 
 const MAX_HEADER_LINES: usize = 10;
@@ -142,6 +164,7 @@ fn split_body(lines: &[TextRow], limits: &[f32], starts: &mut [bool]) {
     let gaps: Vec<_> = lines.windows(2).map(|pair| pair[1].gap_below(&pair[0])).collect();
     let closest = gaps.iter().copied().filter(|&gap| gap > 0.0).fold(f32::MAX, f32::min).min(0.5);
     let has_spaced_rows = share(&gaps, |&gap| gap > closest + ROW_SPACING) > 0.25;
+    let is_by_column = is_drawn_as_one_row(lines);
     // The last line in each cell of the open row.
     let mut open: Vec<Option<&Line>> = lines[0].cells.iter().map(Option::as_ref).collect();
     for (index, line) in lines.iter().enumerate().skip(1) {
@@ -149,9 +172,17 @@ fn split_body(lines: &[TextRow], limits: &[f32], starts: &mut [bool]) {
         let stacks_figures = line.filled().any(|(column, own)| {
             open[column].is_some_and(|above| is_number(&above.text()) && is_number(&own.text()))
         });
-        let is_new = stacks_figures
-            || gap > closest + ROW_SPACING
-            || !(gap < 0.0 || continues(line, &open, limits, has_spaced_rows));
+        // Text that is drawn before a later cell of the open row is part of that row.
+        let is_drawn_within = !is_by_column
+            && line.filled().any(|(column, own)| {
+                open[column + 1..]
+                    .iter()
+                    .flatten()
+                    .any(|later| later.first().order > own.first().order)
+            });
+        let is_close = gap <= closest + ROW_SPACING
+            && (gap < 0.0 || continues(line, &open, limits, has_spaced_rows));
+        let is_new = stacks_figures || !(is_drawn_within || is_close);
         if is_new {
             open.fill(None);
         }

@@ -6,6 +6,7 @@ use super::{
     unruled::is_tabular,
 };
 use crate::convert::pdf::{
+    code::is_code,
     geometry::{Rect, share},
     line::{self, Line, Word},
     markers::is_caption,
@@ -51,7 +52,7 @@ fn take(
             .collect(),
     );
     let table = grid::build(&lines, &rules.within(area), area)?;
-    if is_figure(page, &table) || !accepts(&table, &lines) {
+    if is_figure(page, &table) || table.has_axis() || !accepts(&table, &lines) {
         return None;
     }
     page.phrases.retain(|phrase| !is_inside(phrase.rect));
@@ -171,13 +172,20 @@ fn holds_rows(lines: &[Line], band: Rect) -> bool {
     let Some(first) = lines.first() else { return band.height() < 4.0 * SNAP };
     let is_close = |bottom: f32, top: f32| top - bottom < MAX_ROW_GAP * first.size;
     let is_whole = |line: &&Line| line.phrases().count() == 1;
-    let is_prose = |line: &&Line| is_whole(line) && line.rect.width() > 0.7 * band.width();
+    let is_prose = |line: &&Line| {
+        line.phrases().any(|words| {
+            words[words.len() - 1].right - words[0].left > 0.7 * band.width() && words.len() > 5
+        }) && is_whole(line)
+    };
     is_close(band.top, first.rect.top)
         && is_close(lines[lines.len() - 1].rect.bottom, band.bottom)
         && lines.windows(2).all(|pair| is_close(pair[0].rect.bottom, pair[1].rect.top))
         && !lines.iter().any(|line| is_caption(&line.text()) && line.phrases().count() <= 2)
         && lines.iter().filter(is_prose).count() <= lines.len() / 8 + usize::from(lines.len() == 1)
-        && (lines.len() <= 2 || !lines.iter().all(|line| is_whole(&line)))
+        && lines.iter().all(|line| line.size < 1.15 * first.size || lines.len() <= 2)
+        && (share(lines, |line| is_whole(&line)) < 0.85
+            || (lines.len() <= 2 && !lines.iter().any(is_code)))
+        && (share(lines, |line| is_whole(&line)) < 0.3 || !lines.iter().all(is_code))
 }
 
 /// Adds the rows just above the first rule and below the last, which some tables leave open.

@@ -2,6 +2,7 @@
 
 use super::{Cell, Rules, Table, grid, is_number};
 use crate::convert::pdf::{
+    code::opens_comment,
     geometry::{Rect, share},
     line::{Line, text_of},
     markers::{has_leader, is_caption, is_marker},
@@ -96,8 +97,7 @@ pub(super) fn is_tabular(table: &Table, lines: &[Line]) -> bool {
     let cells = || table.rows.iter().flatten().filter(|cell| cell.is_filled());
     let is_code = share(lines, |line| line.share(|style| style.is_fixed_pitch) > 0.9) > 0.7
         || share(lines, |line| {
-            line.first().style.is_fixed_pitch
-                && line.words.iter().any(|word| ["#", "//", "/*"].contains(&&*word.text))
+            line.first().style.is_fixed_pitch && line.words.iter().any(opens_comment)
         }) > 0.5;
     let is_list = table.width() == 2
         && is_column_of(0, |text| is_marker(text) || text.parse::<u8>().is_ok())
@@ -107,8 +107,14 @@ pub(super) fn is_tabular(table: &Table, lines: &[Line]) -> bool {
         let lines: Vec<_> = table.column(index).flat_map(|cell| &cell.lines).collect();
         is_prose(&lines)
     });
-    let is_sparse = cells().count() * 3 < table.rows.len() * table.width();
-    !(is_code || is_list || is_contents || is_sparse || prose_columns.count() == table.width())
+    let is_sparse = cells().count() * 5 < table.rows.len() * table.width() * 2
+        || table.records() * 5 < table.rows.len() * 2;
+    !(is_code
+        || is_list
+        || is_contents
+        || is_sparse
+        || table.has_axis()
+        || prose_columns.count() == table.width())
 }
 
 /// Whether each column's cells share an edge or a middle, as scattered labels do not.
