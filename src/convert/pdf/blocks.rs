@@ -2,10 +2,10 @@
 
 use super::{
     code,
-    geometry::{Rect, mode},
+    geometry::Rect,
     headings,
     line::{self, Line},
-    markers::{Marker, has_leader, is_caption},
+    markers::{Marker, has_leader, is_caption, section_depth},
     order::{self, Item},
     outline::Bookmark,
     page::{Condition, Page},
@@ -161,15 +161,13 @@ impl Grouper {
                 && pair[0].rect.width() > column.width() / 2.0
         });
         let distances = wrapped.map(|pair| (pair[1].baseline - pair[0].baseline) / pair[1].size);
-        let leading = mode(
-            distances.filter(|&distance| distance < MAX_LEADING).map(|distance| (distance, 1)),
-        );
-        Self {
-            blocks: Vec::new(),
-            body,
-            column,
-            leading: leading.unwrap_or(SINGLE_SPACING).max(SINGLE_SPACING),
-        }
+        let mut distances: Vec<_> = distances.filter(|&distance| distance < MAX_LEADING).collect();
+        distances.sort_by(f32::total_cmp);
+        // Some of these distances are between paragraphs, so a low one is taken.
+        let leading = distances
+            .get(distances.len() / 3)
+            .map_or(SINGLE_SPACING, |low| low.max(SINGLE_SPACING));
+        Self { blocks: Vec::new(), body, column, leading }
     }
 
     fn extend(&mut self, parts: impl IntoIterator<Item = Part>) {
@@ -202,11 +200,22 @@ impl Grouper {
             matches!(self.blocks.last(), Some(Block::Text(text)) if self.continues(text, &line));
         if continues && let Some(Block::Text(text)) = self.blocks.last_mut() {
             text.lines.push(line);
-        } else if code::is_code(&line) {
+        } else if self.is_code(&line) {
             self.open(Role::Code, line);
         } else {
             self.open(Marker::of(&line).map_or(Role::Paragraph, Role::ListItem), line);
         }
+    }
+
+    /// A heading may be in a fixed pitch too.
+    fn is_code(&self, line: &Line) -> bool {
+        /// Against the body's.
+        const MAX_CODE_SIZE: f32 = 1.35;
+        let is_prominent = || {
+            line.size > MAX_CODE_SIZE * self.body.size
+                || section_depth(&line.text()).is_some_and(|depth| depth > 1)
+        };
+        code::is_code(line) && !(line.share(|style| style.is_bold) > 0.9 && is_prominent())
     }
 
     fn continues(&self, text: &Text, line: &Line) -> bool {
@@ -214,19 +223,25 @@ impl Grouper {
         const MAX_CODE_DISTANCE: f32 = 4.2;
         /// How much further apart than usual, in ems, the lines of a paragraph may be.
         const SLACK: f32 = 0.22;
+        const LOOSE_LEADING: f32 = 1.5;
         let above = text.last();
         let distance = (line.baseline - above.baseline) / line.size.max(above.size);
         let leading = match &text.lines[..] {
-            [.., before, _] => self
-                .leading
-                .min((above.baseline - before.baseline) / above.size + SLACK / 2.0)
-                .max(1.1),
+            [.., before, _] => {
+                ((above.baseline - before.baseline) / above.size + SLACK / 2.0).max(1.1)
+            }
+            _ if is_mid_sentence(above, line)
+                && above.words.len() > 3
+                && (above.rect.left - line.rect.left).abs() < 1.0 =>
+            {
+                self.leading.max(LOOSE_LEADING)
+            }
             _ => self.leading,
         };
         let is_close = distance <= leading + SLACK;
         match text.role {
             Role::Heading(_) => false,
-            Role::Code if code::is_code(line) => distance < MAX_CODE_DISTANCE,
+            Role::Code if self.is_code(line) => distance < MAX_CODE_DISTANCE,
             Role::Code => {
                 let is_mostly_code = line.first().style.is_fixed_pitch
                     && line.rect.left >= text.first().rect.left - 1.0;
@@ -256,9 +271,8 @@ impl Grouper {
             || (!above.has_room_for(line, widest)
                 && above.words.len() > 3
                 && !ends_sentence(above));
-        let is_mid_sentence =
-            line.first().text.starts_with(char::is_lowercase) && !ends_sentence(above);
-        if code::is_code(line) {
+        let is_mid_sentence = is_mid_sentence(above, line);
+        if self.is_code(line) {
             let is_in_line = indent.abs() < 0.5
                 || (text.lines.len() == 1 && (indent < 0.0 || text.role != Role::Paragraph));
             return is_full && is_in_line && !above.last().text.ends_with(':');
@@ -294,14 +308,20 @@ impl Grouper {
         let is_first_line_indent = indent > 0.7
             && !is_centred
             && (text.lines.len() > 1 || (text.role == Role::Paragraph && ends_sentence(above)));
-        let leaves_hanging_indent =
-            indent < -0.7 && !is_centred && text.lines.len() > 1 && ends_sentence(above);
-        if (is_first_line_indent && !is_mid_sentence) || leaves_hanging_indent {
+        let leaves_hanging_indent = indent < -0.7
+            && !is_centred
+            && text.lines.len() > 1
+            && (ends_sentence(above) || !is_full);
+        let is_term = indent > 0.7
+            && !is_centred
+            && text.role == Role::Paragraph
+            && above.has_room_for(line, widest);
+        if (is_first_line_indent && !is_mid_sentence) || leaves_hanging_indent || is_term {
             return false;
         }
         wraps
             || is_mid_sentence
-            || ((is_centred || is_title) && super::markers::section_depth(&line.text()).is_none())
+            || ((is_centred || is_title) && section_depth(&line.text()).is_none())
     }
 }
 
@@ -321,12 +341,16 @@ pub fn ends_sentence(line: &Line) -> bool {
         .ends_with(['.', '?', '!', ':', '。', '！', '？'])
 }
 
+fn is_mid_sentence(above: &Line, line: &Line) -> bool {
+    line.first().text.starts_with(char::is_lowercase) && !ends_sentence(above)
+}
+
 pub fn has_leader_to_page(line: &Line) -> bool {
     line.last().text.ends_with(|last: char| last.is_ascii_digit() || "ivx".contains(last))
         && has_leader(&line.text())
 }
 
-fn is_footnote_start(line: &Line) -> bool {
+pub fn is_footnote_start(line: &Line) -> bool {
     let mark = line.first();
     mark.size < 0.9 * line.size && mark.baseline < line.baseline - 0.1 * line.size
 }

@@ -29,7 +29,7 @@ pub fn is_code(line: &Line) -> bool {
 }
 
 pub fn opens_comment(word: &Word) -> bool {
-    word.style.is_fixed_pitch && ["#", "##", "//", "/*", ";", ";;", "--"].contains(&&*word.text)
+    word.style.is_fixed_pitch && ["#", "##", "//", "/*", ";;"].contains(&&*word.text)
 }
 
 /// Whether a document is prose from a typewriter, in which a fixed pitch does not mark code.
@@ -97,7 +97,7 @@ fn defines(definition: &Text, terms: &Text) -> bool {
     let is_indented = |line: &Line| line.rect.left > left + line.size;
     (terms.role, definition.role) == (Role::Code, Role::Paragraph)
         && terms.lines.len() <= MAX_TERMS
-        && !terms.lines.iter().any(is_indented)
+        && !terms.lines.iter().any(|line| is_indented(line) || line.last().text.ends_with('{'))
         && definition.lines.iter().all(is_indented)
         && distance(terms, definition)
             < if definition.lines.len() > 1 || terms.lines.len() == 1 { 2.6 } else { 1.5 }

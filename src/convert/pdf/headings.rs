@@ -174,6 +174,7 @@ fn is_heading(block: &Text, next: Option<&Block>, body: Body, has_outline: bool)
         || has_page_number
         || line.phrases().count() > 2
         || text.contains(['=', '@'])
+        || text.starts_with(['-', '−'])
     {
         return false;
     }

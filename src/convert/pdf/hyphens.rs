@@ -69,9 +69,7 @@ impl Vocabulary {
         let is_address = above.text.contains("://")
             && (above.text.ends_with(['/', '-', '_', '='])
                 || (above.link.is_some() && above.link == below.link));
-        if above.text.ends_with('\u{ad}')
-            || is_address
-            || (above.text.ends_with(is_unspaced) && below.text.starts_with(is_unspaced))
+        if is_address || (above.text.ends_with(is_unspaced) && below.text.starts_with(is_unspaced))
         {
             return Join::Directly;
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{
+    blocks::is_footnote_start,
     file::{contains_rtl, reorder_bidi},
     hyphens::{Join, Vocabulary},
     line::{Line, Style, Word},
@@ -30,7 +31,9 @@ pub fn spans(lines: &[Line], vocabulary: &Vocabulary) -> Vec<Span> {
         let join = above
             .replace(line)
             .map_or(Join::Directly, |above| vocabulary.join(above.last(), line.first()));
-        if let (Join::Mended, Some(span)) = (join, spans.last_mut()) {
+        if join == Join::Mended
+            && let Some(span) = spans.last_mut().filter(|span| span.text.ends_with('-'))
+        {
             span.text.pop();
         }
         let mut add = |text: &str, format: Format, follows_space: bool| match spans.last_mut() {
@@ -47,8 +50,13 @@ pub fn spans(lines: &[Line], vocabulary: &Vocabulary) -> Vec<Span> {
             add(&shorten_leaders(&text), Format::default(), join == Join::Space);
         } else {
             add(&line.first().text, format(line.first(), line), join == Join::Space);
-            for pair in line.words.windows(2) {
-                add(&pair[1].text, format(&pair[1], line), pair[0].is_apart_from(&pair[1]));
+            for (index, pair) in line.words.windows(2).enumerate() {
+                let follows_mark = index == 0 && is_footnote_start(line);
+                add(
+                    &pair[1].text,
+                    format(&pair[1], line),
+                    follows_mark || pair[0].is_apart_from(&pair[1]),
+                );
             }
         }
     }

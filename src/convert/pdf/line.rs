@@ -35,6 +35,8 @@ pub struct Word {
     pub order: usize,
     /// A space was drawn before it.
     pub follows_space: bool,
+    /// There is room before it but no space, on a page that draws its spaces: it was tabbed to.
+    pub follows_tab: bool,
 }
 
 impl Word {
@@ -56,6 +58,11 @@ impl Word {
     pub fn is_apart_from(&self, next: &Self) -> bool {
         let gap = self.gap_to(next);
         next.follows_space || !(-1.0..=MIN_WORD_GAP).contains(&gap)
+    }
+
+    /// Whether the gap before `next` may part two cells or columns.
+    pub fn is_cut_from(&self, next: &Self) -> bool {
+        next.follows_tab || self.gap_to(next) >= MIN_CELL_GAP
     }
 
     /// Whether the two are on one line, allowing for superscripts and subscripts.
@@ -130,7 +137,7 @@ impl Line {
 
     /// Its runs of words between wide gaps.
     pub fn phrases(&self) -> impl Iterator<Item = &[Word]> {
-        self.words.chunk_by(|a, b| a.gap_to(b) < MIN_CELL_GAP)
+        self.words.chunk_by(|a, b| !a.is_cut_from(b))
     }
 
     /// Whether the first word of `next` would have fitted on this line, before `limit`.
@@ -160,7 +167,7 @@ pub fn phrases(words: Vec<Word>, page: u32) -> Vec<Line> {
     let mut groups: Vec<Vec<Word>> = Vec::new();
     for word in words {
         let continues = |last: &Word| {
-            last.is_level_with(&word) && (-0.7..MIN_CELL_GAP).contains(&last.gap_to(&word))
+            last.is_level_with(&word) && last.gap_to(&word) > -0.7 && !last.is_cut_from(&word)
         };
         match groups.last_mut() {
             Some(group) if group.iter().rev().take(2).any(continues) => group.push(word),

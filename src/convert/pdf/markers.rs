@@ -19,7 +19,9 @@ pub enum Marker {
 impl Marker {
     fn parse(word: &str) -> Option<Self> {
         if let Ok(sign) = word.parse::<char>() {
-            let is_bullet = BULLETS.contains(sign) || ('\u{e000}'..='\u{f8ff}').contains(&sign);
+            let is_bullet = BULLETS.contains(sign)
+                || sign == super::fonts::UNKNOWN
+                || ('\u{e000}'..='\u{f8ff}').contains(&sign);
             return is_bullet
                 .then_some(Self::Bullet)
                 .or(DASHES.contains(sign).then_some(Self::Dash));

@@ -19,6 +19,7 @@ mod page;
 mod paths;
 mod running;
 mod tables;
+mod words;
 mod write;
 
 use std::{ops::RangeInclusive, sync::Mutex};
@@ -90,7 +91,9 @@ pub fn read(bytes: &[u8], wanted: RangeInclusive<u32>, subject: &str) -> Result<
     settle_title(&mut converted.title, &mut blocks, &vocabulary);
     let mut writer = Writer::new(&vocabulary, body);
     blocks.into_iter().for_each(|block| writer.block(block));
-    writer.fields(&fields);
+    if !fields.is_empty() {
+        writer.fields(&fields);
+    }
     converted.body = writer.finish();
     if lacks_pages {
         converted.body.element("p", "[Pages are missing: the file is damaged.]");

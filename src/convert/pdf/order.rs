@@ -8,8 +8,8 @@ use super::{
     tables::{Table, is_number},
 };
 
-/// Columns within columns.
-const MAX_DEPTH: usize = 8;
+/// How many times a part of a page is cut again.
+const MAX_DEPTH: usize = 16;
 /// How many gutters are tried in one part of a page.
 const MAX_TRIALS: usize = 200;
 

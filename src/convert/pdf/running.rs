@@ -1,8 +1,9 @@
 //! Running heads, running feet and page numbers: what repeats in the margins from page to page.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{
+    blocks::is_footnote_start,
     geometry::Rect,
     line::{self, Line, text_of},
     page::Page,
@@ -29,7 +30,7 @@ struct Candidate {
 }
 
 /// What two rows of the margin may have in common.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Pattern {
     Text(String),
     /// A number that is this far from the page's own, within this text.
@@ -78,10 +79,8 @@ pub fn remove(pages: &mut [Page], body_size: f32) {
         let is_in_place = running >= MIN_REPEATS && running * 3 >= all * 2 && all * 2 > page_count;
         let page = &mut pages[candidate.page];
         if is_running || is_in_place || is_lone_folio(&candidate.line, page) {
-            let is_in_row = |phrase: &Line| {
-                candidate.line.words.iter().any(|word| word.order == phrase.first().order)
-            };
-            page.phrases.retain(|phrase| !is_in_row(phrase));
+            let orders: HashSet<_> = candidate.line.words.iter().map(|word| word.order).collect();
+            page.phrases.retain(|phrase| !orders.contains(&phrase.first().order));
         }
     }
 }
@@ -111,8 +110,17 @@ fn candidates(index: usize, page: &Page, body_size: f32) -> Vec<Candidate> {
             next.map_or_else(|| page_number(&rows[at].text()).is_some(), is_clear)
         };
         let count = (0..rows.len().min(MAX_ROWS)).rfind(|&at| is_clear(at)).map_or(0, |at| at + 1);
-        let is_plain =
-            |row: &Line| row.size <= MAX_RELATIVE_SIZE * body_size && !is_in_table(row, page);
+        let next = rows.get(count).map(|row| row.phrases().count()).unwrap_or_else(|| {
+            let nearest = inner.iter().filter(|phrase| {
+                body.is_some_and(|body| depth(phrase.rect) < body + phrase.size / 2.0)
+            });
+            nearest.count()
+        });
+        let is_plain = |row: &Line| {
+            row.size <= MAX_RELATIVE_SIZE * body_size
+                && !is_in_table(row, next, page)
+                && !is_footnote_start(row)
+        };
         found.extend(rows.into_iter().take(count).take_while(is_plain).map(|line| {
             let offset = line.baseline - if is_foot { page.bounds.bottom } else { page.bounds.top };
             Candidate { page: index, line, offset }
@@ -121,18 +129,19 @@ fn candidates(index: usize, page: &Page, body_size: f32) -> Vec<Candidate> {
     found
 }
 
-/// A table's header repeats too, but has upright rules between its cells that go on past it.
-fn is_in_table(row: &Line, page: &Page) -> bool {
-    page.rules.iter().any(|rule| rule.height() > row.size && rule.touches(row.rect))
+/// A table's header repeats too. It has upright rules, or as many cells as the `next` row.
+fn is_in_table(row: &Line, next: usize, page: &Page) -> bool {
+    (next > 2 && row.phrases().count() == next)
+        || page.rules.iter().any(|rule| rule.height() > row.size && rule.touches(row.rect))
 }
 
 fn patterns(row: &Line) -> Vec<Pattern> {
     /// Longer rows are prose.
-    const MAX_WORDS: usize = 40;
-    if row.words.len() > MAX_WORDS {
+    const MAX_BYTES: usize = 400;
+    let text = row.text();
+    if text.len() > MAX_BYTES || !text.contains(char::is_alphanumeric) {
         return Vec::new();
     }
-    let text = row.text();
     let mut patterns = vec![Pattern::Text(text.clone())];
     let folio = |number: i64, rest: String| Pattern::Folio(number - i64::from(row.page), rest);
     let parts: Vec<_> = text.split(|character: char| !character.is_alphanumeric()).collect();
@@ -144,13 +153,9 @@ fn patterns(row: &Line) -> Vec<Pattern> {
     for end in [row.phrases().next(), row.phrases().last()].into_iter().flatten() {
         patterns.extend(page_number(&text_of(end)).map(|number| folio(number, String::new())));
     }
-    let mut seen = Vec::new();
-    for pattern in patterns {
-        if !seen.contains(&pattern) {
-            seen.push(pattern);
-        }
-    }
-    seen
+    patterns.sort();
+    patterns.dedup();
+    patterns
 }
 
 /// A page number with nothing beyond it needs no other page to confirm it.

@@ -168,9 +168,18 @@ impl<'a> Writer<'a> {
         self.markup.open("table");
         for (index, row) in table.rows.iter().enumerate() {
             self.markup.open("tr");
-            for cell in row {
+            for (column, cell) in
+                row.iter().enumerate().filter(|(_, cell)| index == 0 || !cell.is_merged_up)
+            {
                 let tag = if index == 0 { "th" } else { "td" };
-                self.markup.open(tag);
+                match table.rows[index + 1..]
+                    .iter()
+                    .take_while(|below| below[column].is_merged_up)
+                    .count()
+                {
+                    0 => self.markup.open(tag),
+                    below => self.markup.open_with(tag, &[("rowspan", &(below + 1).to_string())]),
+                }
                 self.reach(Table::page_of(row).unwrap_or_default());
                 self.inline(&cell.lines, index == 0);
                 self.markup.close(tag);
@@ -215,7 +224,7 @@ impl<'a> Writer<'a> {
             ("sup", span.format.is_superscript),
             ("strong", is_bold && may_stress && !self.body.is_bold),
             ("em", is_italic && may_stress),
-            ("code", is_fixed_pitch),
+            ("code", is_fixed_pitch && !(is_prominent && span.text.split(' ').count() > 2)),
         ];
         let tags = tags.iter().filter(|(_, applies)| *applies);
         tags.clone().for_each(|(tag, _)| self.markup.open(tag));

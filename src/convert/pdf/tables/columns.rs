@@ -8,7 +8,7 @@ use super::{
 };
 use crate::convert::pdf::{
     geometry::share,
-    line::{Line, MIN_CELL_GAP, Word, text_of},
+    line::{Line, Word, text_of},
     markers::is_marker,
 };
 
@@ -41,7 +41,7 @@ pub fn pieces<'a>(line: &'a Line, rules: &Rules) -> Vec<Piece<'a>> {
         let are_figures =
             gap > WIDE_SPACE && is_number(&a.text) && is_number(&b.text) && !a.style.is_fixed_pitch;
         let is_prefix = ["$", "€", "£", "•"].contains(&&*a.text);
-        (is_prefix || (gap < MIN_CELL_GAP && !are_figures))
+        (is_prefix || (!a.is_cut_from(b) && !are_figures))
             && !crossing.iter().any(|rule| rule.covers(line.rect.center().1))
     };
     line.words.chunk_by(is_one_cell).map(Piece).collect()

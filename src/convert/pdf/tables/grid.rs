@@ -1,7 +1,7 @@
 //! Makes a table of lines of text and the rules among them.
 
 use super::{
-    Cell, Table,
+    Cell, MAX_HEADER_ROWS, Table,
     columns::{self, Piece, WIDE_SPACE},
     is_number,
     rows::{self, TextRow},
@@ -28,11 +28,18 @@ pub fn build(lines: &[Line], rules: &Rules, area: Rect) -> Option<Table> {
         return None;
     }
     let edges: Vec<_> = [area.left].into_iter().chain(boundaries).chain([area.right]).collect();
-    let text_rows = lines
+    let text_rows: Vec<_> = lines
         .iter()
         .zip(&pieces)
         .map(|(line, pieces)| place(line, pieces, &edges, rules))
         .collect();
+    let straddling = text_rows
+        .iter()
+        .skip(MAX_HEADER_ROWS - 1)
+        .filter(|row| row.spans.iter().any(|&span| span > 1));
+    if rules.upright.is_empty() && straddling.count() * 3 > text_rows.len() {
+        return None;
+    }
     let mut rows = rows::group(text_rows, &edges, rules);
     let is_used: Vec<_> =
         (0..edges.len() - 1).map(|column| rows.iter().any(|row| row[column].is_filled())).collect();

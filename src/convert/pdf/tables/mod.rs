@@ -26,6 +26,8 @@ pub struct Table {
 #[derive(Default)]
 pub struct Cell {
     pub lines: Vec<Line>,
+    /// No rule parts it from the cell above, which holds the text of both.
+    pub is_merged_up: bool,
 }
 
 impl Cell {

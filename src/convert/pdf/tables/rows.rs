@@ -71,7 +71,12 @@ pub fn group(lines: Vec<TextRow>, edges: &[f32], rules: &Rules) -> Vec<Vec<Cell>
             for column in (0..width).filter(|&column| ruled[column] || !is_partly_ruled) {
                 open[column] = rows.len();
             }
-            rows.push((0..width).map(|_| Cell::default()).collect());
+            // The first row is the header, which nothing below repeats.
+            let cell = |&top: &usize| Cell {
+                lines: Vec::new(),
+                is_merged_up: (1..rows.len()).contains(&top),
+            };
+            rows.push(open.iter().map(cell).collect());
         }
         for (column, text) in line.cells.into_iter().enumerate() {
             let Some(text) = text else { continue };
@@ -79,6 +84,7 @@ pub fn group(lines: Vec<TextRow>, edges: &[f32], rules: &Rules) -> Vec<Vec<Cell>
                 text.rect.top - above.rect.bottom > text.size || is_number(&above.text())
             };
             if rows[open[column]][column].lines.last().is_some_and(is_apart) {
+                rows[open[column]..].iter_mut().for_each(|row| row[column].is_merged_up = false);
                 open[column] = rows.len() - 1;
             }
             rows[open[column]][column].lines.push(text);

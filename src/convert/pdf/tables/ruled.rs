@@ -2,7 +2,7 @@
 
 use super::{
     Table, grid,
-    rules::{Rule, Rules, SNAP},
+    rules::{Rule, Rules, SNAP, between},
     unruled::is_tabular,
 };
 use crate::convert::pdf::{
@@ -16,8 +16,10 @@ use crate::convert::pdf::{
 /// Takes a page's ruled tables out of its text.
 pub fn take_ruled(page: &mut Page, rules: &Rules) -> Vec<Table> {
     let mut tables = Vec::new();
-    for area in grids(rules) {
-        tables.extend(take(page, area, rules, |table, _| is_filled_in(table)));
+    for area in join_stripes(grids(rules), page) {
+        tables.extend(take(page, area, rules, |table, lines| {
+            is_filled_in(table) && is_divided(lines, rules)
+        }));
     }
     for stack in stacks(rules) {
         for area in tabular_areas(page, &stack) {
@@ -84,6 +86,16 @@ fn is_figure(page: &Page, table: &Table) -> bool {
     curves > filled && filled * 10 < table.rows.len() * table.width() * 7
 }
 
+/// Whether an upright rule runs between the words of some line, and not only around them all.
+fn is_divided(lines: &[Line], rules: &Rules) -> bool {
+    let is_crossed = |line: &Line| {
+        between(&rules.upright, line.first().right, line.last().left)
+            .iter()
+            .any(|rule| rule.covers(line.rect.center().1))
+    };
+    lines.iter().any(is_crossed)
+}
+
 fn is_filled_in(table: &Table) -> bool {
     const MIN_FILLED: f32 = 0.25;
     table.rows.len() >= 2
@@ -91,7 +103,7 @@ fn is_filled_in(table: &Table) -> bool {
         && share(table.rows.iter().flatten(), |cell| cell.is_filled()) >= MIN_FILLED
 }
 
-/// The areas of the sets of rules that meet and have an upright one inside, the smallest first.
+/// The areas of the sets of rules that meet and have an upright one inside.
 fn grids(rules: &Rules) -> Vec<Rect> {
     let mut is_taken = (vec![false; rules.level.len()], vec![false; rules.upright.len()]);
     let mut areas = Vec::new();
@@ -117,8 +129,43 @@ fn grids(rules: &Rules) -> Vec<Rect> {
             areas.push(area);
         }
     }
-    areas.sort_by(|a, b| b.area().total_cmp(&a.area()));
     areas
+}
+
+/// A striped table has a grid for each shaded row. This joins them, with the rows between.
+fn join_stripes(mut grids: Vec<Rect>, page: &Page) -> Vec<Rect> {
+    // Panels that reach the page's edge are its design.
+    grids.retain(|grid| {
+        page.bounds.grown(-SNAP).encloses(*grid) || grid.area() < page.bounds.area() / 2.0
+    });
+    grids.sort_by(|a, b| a.top.total_cmp(&b.top));
+    let mut areas: Vec<(Rect, bool)> = Vec::new();
+    for grid in grids {
+        let is_above = |(area, _): &&mut (Rect, bool)| {
+            (area.left - grid.left).abs().max((area.right - grid.right).abs()) < SNAP
+        };
+        let has_rows_between = |(area, _): &&mut (Rect, bool)| {
+            let band = Rect { top: area.bottom, bottom: grid.top, ..grid };
+            let lines = lines_in(page, band);
+            lines.iter().any(|line| line.phrases().count() > 1) && holds_rows(&lines, band)
+        };
+        match areas.iter_mut().rfind(is_above).filter(has_rows_between) {
+            Some((area, is_striped)) => (area.bottom, *is_striped) = (grid.bottom, true),
+            None => areas.push((grid, false)),
+        }
+    }
+    // The outer of two nested grids is tried first.
+    areas.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));
+    areas
+        .into_iter()
+        .map(|(area, is_striped)| if is_striped { with_open_rows(area, page) } else { area })
+        .collect()
+}
+
+fn lines_in(page: &Page, area: Rect) -> Vec<Line> {
+    line::lines(
+        page.phrases.iter().filter(|phrase| area.contains(phrase.rect.center())).cloned().collect(),
+    )
 }
 
 fn take_meeting(rules: &[Rule], is_taken: &mut [bool], across: &[Rule]) -> Vec<Rule> {
@@ -154,8 +201,7 @@ fn tabular_areas(page: &Page, stack: &[Rule]) -> Vec<Rect> {
     for pair in stack.windows(2) {
         let band =
             Rect { left: pair[0].from, right: pair[0].to, top: pair[0].at, bottom: pair[1].at };
-        let phrases = page.phrases.iter().filter(|phrase| band.contains(phrase.rect.center()));
-        if !holds_rows(&line::lines(phrases.cloned().collect()), band) {
+        if !holds_rows(&lines_in(page, band), band) {
             continue;
         }
         match areas.last_mut() {

@@ -2,9 +2,9 @@
 
 use super::{Cell, Rules, Table, grid, is_number};
 use crate::convert::pdf::{
-    code::opens_comment,
+    code::{self, opens_comment},
     geometry::{Rect, share},
-    line::{Line, text_of},
+    line::{Line, Word, text_of},
     markers::{has_leader, is_caption, is_marker},
     order::is_prose,
 };
@@ -56,9 +56,9 @@ fn second_cell(line: &Line) -> Option<f32> {
         return None;
     }
     let phrases: Vec<_> = phrases.skip(usize::from(is_marker(&first))).collect();
-    let is_gap = |pair: &[&[_]]| {
-        let [before, after]: [&[crate::convert::pdf::line::Word]; 2] = [pair[0], pair[1]];
-        before[before.len() - 1].gap_to(&after[0]) > MIN_GAP || is_number(&after[0].text)
+    let is_gap = |pair: &[&[Word]]| {
+        let (before, after) = (&pair[0][pair[0].len() - 1], &pair[1][0]);
+        before.gap_to(after) > MIN_GAP || after.follows_tab || is_number(&after.text)
     };
     phrases.windows(2).any(is_gap).then(|| phrases[1][0].left)
 }
@@ -70,7 +70,13 @@ fn run_length(lines: &[Line]) -> usize {
     for (index, pair) in (1..).zip(lines.windows(2)) {
         let (above, line) = (&pair[0], &pair[1]);
         let gap = (line.rect.top - above.rect.bottom) / line.size;
-        if gap > MAX_ROW_GAP || index - length > MAX_LONE_LINES || is_caption(&line.text()) {
+        let changes_kind = code::is_code(line) != code::is_code(&lines[0])
+            && (code::is_code(&lines[0]) || (gap > 0.6 && second_cell(line).is_none()));
+        if gap > MAX_ROW_GAP
+            || changes_kind
+            || index - length > MAX_LONE_LINES
+            || is_caption(&line.text())
+        {
             break;
         }
         if let Some(start) = second_cell(line) {
@@ -79,7 +85,8 @@ fn run_length(lines: &[Line]) -> usize {
         }
         let starts_at_left = line.rect.left < left + 2.0 * line.size;
         let right = lines[length - 1].rect.right;
-        if starts_at_left && line.rect.right > second && line.rect.width() > 0.6 * (right - left) {
+        let is_wide = line.rect.right > second && line.rect.width() > 0.6 * (right - left);
+        if starts_at_left && (is_wide || (gap > 0.6 && line.last().text.ends_with('.'))) {
             break;
         }
         if !starts_at_left && length == index && gap < 0.6 {
@@ -95,10 +102,10 @@ pub(super) fn is_tabular(table: &Table, lines: &[Line]) -> bool {
         share(table.column(index), |cell| test(&cell.text())) > 0.6
     };
     let cells = || table.rows.iter().flatten().filter(|cell| cell.is_filled());
-    let is_code = share(lines, |line| line.share(|style| style.is_fixed_pitch) > 0.9) > 0.7
-        || share(lines, |line| {
-            line.first().style.is_fixed_pitch && line.words.iter().any(opens_comment)
-        }) > 0.5;
+    let is_commented =
+        |line: &Line| line.first().style.is_fixed_pitch && line.words.iter().any(opens_comment);
+    let divided = lines.iter().filter(|line| line.phrases().count() > 1);
+    let is_code = share(divided, |line| code::is_code(line) || is_commented(line)) > 0.8;
     let is_list = table.width() == 2
         && is_column_of(0, |text| is_marker(text) || text.parse::<u8>().is_ok())
         && !is_column_of(1, is_number);
