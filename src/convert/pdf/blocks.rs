@@ -102,7 +102,7 @@ pub fn of_page(mut page: Page, bookmarks: &[Bookmark], body: Body) -> Vec<Vec<Bl
         grouper.extend(tables::split_unruled(plain, &rules));
         blocks.push(code::settle(grouper.blocks));
     }
-    mark_footnotes(&mut blocks, page.bounds, body);
+    blocks.iter_mut().for_each(|region| mark_footnotes(region, page.bounds, body));
     // Turned text is an aside, like a footnote: a stamp in the margin, or the label of an axis.
     let turned = line::lines(page.sideways.into_iter().map(|(_, line)| line).collect());
     let aside = |line: Line| {
@@ -211,9 +211,9 @@ impl Grouper {
     fn is_code(&self, line: &Line) -> bool {
         /// Against the body's.
         const MAX_CODE_SIZE: f32 = 1.35;
-        let is_prominent = || {
-            line.size > MAX_CODE_SIZE * self.body.size
-                || section_depth(&line.text()).is_some_and(|depth| depth > 1)
+        let is_prominent = || match section_depth(&line.text()) {
+            None => line.size > MAX_CODE_SIZE * self.body.size,
+            Some(depth) => depth > 1 || line.size > self.body.size,
         };
         code::is_code(line) && !(line.share(|style| style.is_bold) > 0.9 && is_prominent())
     }
@@ -355,20 +355,16 @@ pub fn is_footnote_start(line: &Line) -> bool {
     mark.size < 0.9 * line.size && mark.baseline < line.baseline - 0.1 * line.size
 }
 
-/// Marks the small print that ends a region in the lower part of the page.
-fn mark_footnotes(regions: &mut [Vec<Block>], page: Rect, body: Body) {
-    for region in regions {
-        for block in region.iter_mut().rev() {
-            match block {
-                Block::Text(text)
-                    if text.first().size < 0.95 * body.size
-                        && text.first().baseline > page.center().1
-                        && text.role == Role::Paragraph =>
-                {
-                    text.role = Role::Footnote;
-                }
-                _ => break,
-            }
+/// Marks the small print that ends a region, if it has a mark or is in the lower half of the page.
+fn mark_footnotes(region: &mut [Block], page: Rect, body: Body) {
+    for block in region.iter_mut().rev() {
+        let Block::Text(text @ Text { role: Role::Paragraph, .. }) = block else { break };
+        let line = text.first();
+        if line.size >= 0.95 * body.size
+            || !(is_footnote_start(line) || line.baseline > page.center().1)
+        {
+            break;
         }
+        text.role = Role::Footnote;
     }
 }

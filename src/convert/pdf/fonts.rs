@@ -5,11 +5,12 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::file::{Decoded, File, FontInfo, Scope};
+use super::file::{File, FontInfo, Scope};
 use crate::convert::text::mentions;
 
 /// Stands for a glyph whose font does not say what it is.
 pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+pub const SOFT_HYPHEN: char = '\u{ad}';
 /// The width of an average letter, in ems.
 pub const LETTER_WIDTH: f32 = 0.5;
 
@@ -52,9 +53,11 @@ impl Font {
             return glyph.clone();
         }
         let decoded = file.decode(self.scope, &self.resource, code);
-        let mut text = spelled_out(&decoded);
+        let mut text = spelled_out(&decoded.text);
         let advance = decoded.advance.unwrap_or(LETTER_WIDTH * text.chars().count().max(1) as f32);
-        if text.is_empty() && advance > 0.0 {
+        if advance == 0.0 {
+            text.retain(|character| character != SOFT_HYPHEN);
+        } else if text.is_empty() {
             text.push(UNKNOWN);
         }
         if let (&[character], Some(width)) = (text.as_bytes(), decoded.advance) {
@@ -77,15 +80,14 @@ impl Font {
 }
 
 /// Takes ligatures apart, and gives the bullets of symbol fonts their Unicode form.
-fn spelled_out(&Decoded { ref text, advance }: &Decoded) -> String {
+fn spelled_out(text: &str) -> String {
     let mut plain = String::new();
     for character in text.chars() {
         match character {
             '\u{fb00}'..='\u{fb06}' | '\u{2f00}'..='\u{2fd5}' => plain.extend(character.nfkc()),
             '\u{f0b7}' | '\u{f0a7}' | '\u{f0a8}' | '\u{f06c}' | '\u{f06e}' | '\u{f071}'
             | '\u{f076}' | '\u{f0d8}' | '\u{f0fc}' => plain.push('•'),
-            '\u{ad}' if advance == Some(0.0) => {}
-            '\u{ad}' | '\u{2010}' | '\u{2011}' => plain.push('-'),
+            '\u{2010}' | '\u{2011}' => plain.push('-'),
             _ if character.is_whitespace() => plain.push(' '),
             _ => plain.push(character),
         }

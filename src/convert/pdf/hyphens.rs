@@ -2,7 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::line::{Line, Word};
+use super::{
+    fonts::SOFT_HYPHEN,
+    line::{Line, Word},
+};
 use crate::text::is_listed;
 
 /// Words that mostly stand before a real hyphen, and after one.
@@ -62,6 +65,9 @@ impl Vocabulary {
     }
 
     pub fn join(&self, above: &Word, below: &Word) -> Join {
+        if above.text.ends_with(SOFT_HYPHEN) || above.text.ends_with("/-") {
+            return Join::Mended;
+        }
         let is_unspaced = |character| {
             crate::text::is_unspaced(character) && !('가'..='힣').contains(&character)
                 || "。、，".contains(character)

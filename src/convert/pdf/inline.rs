@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     blocks::is_footnote_start,
     file::{contains_rtl, reorder_bidi},
+    fonts::SOFT_HYPHEN,
     hyphens::{Join, Vocabulary},
     line::{Line, Style, Word},
     markers::has_leader,
@@ -32,7 +33,8 @@ pub fn spans(lines: &[Line], vocabulary: &Vocabulary) -> Vec<Span> {
             .replace(line)
             .map_or(Join::Directly, |above| vocabulary.join(above.last(), line.first()));
         if join == Join::Mended
-            && let Some(span) = spans.last_mut().filter(|span| span.text.ends_with('-'))
+            && let Some(span) =
+                spans.last_mut().filter(|span| span.text.ends_with(['-', SOFT_HYPHEN]))
         {
             span.text.pop();
         }

@@ -6,7 +6,7 @@ use unicode_normalization::char::compose;
 
 use super::{
     content::PlacedGlyph,
-    fonts::Face,
+    fonts::{Face, SOFT_HYPHEN},
     geometry::{Matrix, Point, Rect, share},
     line::{MIN_CELL_GAP, MIN_WORD_GAP, Style, Word},
 };
@@ -22,8 +22,12 @@ pub fn read(
     let mut words = join(glyphs, faces, scales, links);
     drop_overprinted(&mut words);
     lower_drop_caps(&mut words);
-    let mut words = close_tracking(words);
-    mark_tabs(&mut words);
+    let draws_spaces = draws_spaces(&words);
+    let mut words = close_tracking(words, draws_spaces);
+    if draws_spaces {
+        mark_tabs(&mut words);
+    }
+    harden_hyphens(&mut words);
     words
 }
 
@@ -162,12 +166,12 @@ fn lower_drop_caps(words: &mut [Word]) {
 }
 
 /// Joins the letters of a word that is s p a c e d out.
-fn close_tracking(words: Vec<Word>) -> Vec<Word> {
+fn close_tracking(words: Vec<Word>, draws_spaces: bool) -> Vec<Word> {
     const MAX_TRACKING: f32 = 0.45;
     const MIN_LETTERS: usize = 3;
-    let draws_spaces = words.iter().any(|word| word.follows_space);
+
     let is_letters = |word: &Word| {
-        word.text.len() <= 2
+        word.length() <= 2
             && word
                 .text
                 .chars()
@@ -180,40 +184,49 @@ fn close_tracking(words: Vec<Word>) -> Vec<Word> {
             && is_letters(a)
             && is_letters(b)
     };
-    let lengths: Vec<_> = words.chunk_by(is_tracked).map(<[Word]>::len).collect();
+    // Kerning leaves a few pairs together. More than a few are short words.
+    let is_spelled =
+        |run: &[Word]| run.len() >= MIN_LETTERS && share(run, |word| word.length() == 1) > 0.7;
+    let runs: Vec<_> = words.chunk_by(is_tracked).map(|run| (run.len(), is_spelled(run))).collect();
     let (mut words, mut closed) = (words.into_iter(), Vec::new());
-    for length in lengths {
+    for (length, is_spelled) in runs {
         let run = words.by_ref().take(length);
-        if length < MIN_LETTERS {
-            closed.extend(run);
-        } else {
+        if is_spelled {
             closed.extend(run.reduce(|word, letter| Word {
                 text: word.text + &letter.text,
                 right: letter.right,
                 ..word
             }));
+        } else {
+            closed.extend(run);
         }
     }
     closed
 }
 
+/// Whether a page has a glyph for each space. TeX only leaves room.
+fn draws_spaces(words: &[Word]) -> bool {
+    let is_space = |pair: &&[Word]| {
+        pair[0].baseline == pair[1].baseline
+            && (MIN_WORD_GAP..MIN_CELL_GAP).contains(&pair[0].gap_to(&pair[1]))
+    };
+    share(words.windows(2).filter(is_space), |pair| pair[1].follows_space) >= 0.8
+}
+
 fn mark_tabs(words: &mut [Word]) {
     /// Narrower gaps than this, in ems, are found within formulas.
     const MIN_TAB: f32 = 0.3;
-    let has_room = |pair: &[Word]| {
-        pair[0].baseline == pair[1].baseline && pair[0].gap_to(&pair[1]) > MIN_WORD_GAP
-    };
-    let spaces =
-        words.windows(2).filter(|pair| has_room(pair) && pair[0].gap_to(&pair[1]) < MIN_CELL_GAP);
-    if share(spaces, |pair| pair[1].follows_space) < 0.8 {
-        return;
-    }
     for index in 1..words.len() {
-        let pair = &words[index - 1..=index];
-        let is_alike = pair[0].font == pair[1].font && pair[0].link == pair[1].link;
-        words[index].follows_tab = is_alike
-            && has_room(pair)
-            && !pair[1].follows_space
-            && pair[0].gap_to(&pair[1]) > MIN_TAB;
+        let [before, word] = &mut words[index - 1..=index] else { continue };
+        let is_alike =
+            (before.font, before.baseline, &before.link) == (word.font, word.baseline, &word.link);
+        word.follows_tab = is_alike && !word.follows_space && before.gap_to(word) > MIN_TAB;
+    }
+}
+
+/// Some fonts call every hyphen a soft one. One that is drawn within a word shows that.
+fn harden_hyphens(words: &mut [Word]) {
+    if words.iter().any(|word| word.text.trim_end_matches(SOFT_HYPHEN).contains(SOFT_HYPHEN)) {
+        words.iter_mut().for_each(|word| word.text = word.text.replace(SOFT_HYPHEN, "-"));
     }
 }

@@ -10,7 +10,7 @@ use super::{
 use crate::convert::pdf::{
     geometry::Rect,
     line::{Line, Word},
-    markers::is_filler,
+    markers::{has_leader, is_filler},
 };
 
 const MAX_COLUMNS: usize = 100;
@@ -52,9 +52,11 @@ pub fn build(lines: &[Line], rules: &Rules, area: Rect) -> Option<Table> {
 
 /// A line less its dot leaders, and the rules that are typed in it.
 fn without_filler(line: &Line) -> Option<Line> {
-    let runs = line.words.chunk_by(|a, b| a.text == "." && b.text == ".");
-    let kept = runs.filter(|run| run.len() < 3 && !is_filler(&run[0].text));
-    let words: Vec<_> = kept.flatten().cloned().collect();
+    let has_leader = has_leader(&line.text());
+    let is_kept = |word: &&Word| {
+        !(is_filler(&word.text) || (has_leader && word.text.chars().all(|sign| sign == '.')))
+    };
+    let words: Vec<_> = line.words.iter().filter(is_kept).cloned().collect();
     (!words.is_empty()).then(|| Line::new(words, line.page))
 }
 

@@ -179,7 +179,12 @@ fn split_body(lines: &[TextRow], limits: &[f32], starts: &mut [bool]) {
             open[column].is_some_and(|above| is_number(&above.text()) && is_number(&own.text()))
         });
         // Text that is drawn before a later cell of the open row is part of that row.
+        let is_new_label = line.filled().count() > 1
+            && line.cells[0].as_ref().zip(open[0]).is_some_and(|(label, above)| {
+                above.has_room_for(label, above.rect.left + limits[0])
+            });
         let is_drawn_within = !is_by_column
+            && !is_new_label
             && line.filled().any(|(column, own)| {
                 open[column + 1..]
                     .iter()
