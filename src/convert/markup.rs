@@ -172,11 +172,18 @@ impl Extractor {
 }
 
 fn scanned_note(pages: &[u32], subject: &str) -> Option<String> {
+    let list = page_list(pages)?;
+    Some(format!(
+        "{subject} has only a scanned image on {list}. Its text needs OCR, which cyte does not do."
+    ))
+}
+
+/// Such as `page 2` or `pages 2, 5-7`, if there are any.
+pub fn page_list(pages: &[u32]) -> Option<String> {
     let runs = pages.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),
     });
-    let (list, noun) =
-        (runs.collect::<Vec<_>>().join(", "), if pages.len() == 1 { "page" } else { "pages" });
-    (!pages.is_empty()).then(|| format!("{subject} has only a scanned image on {noun} {list}. Its text needs OCR, which cyte does not do."))
+    let noun = if pages.len() == 1 { "page" } else { "pages" };
+    (!pages.is_empty()).then(|| format!("{noun} {}", runs.collect::<Vec<_>>().join(", ")))
 }

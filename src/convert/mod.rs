@@ -37,6 +37,9 @@ use std::{borrow::Cow, ops::RangeInclusive};
 use sha2::{Digest, Sha256};
 use url::Url;
 
+#[cfg(feature = "fuzzing")]
+#[allow(unused_imports, reason = "only the fuzz target reads a PDF in its own process")]
+pub use self::pdf::read as read_pdf;
 pub use self::{
     declarations::{Declarations, Relation},
     format::{Format, Kind},

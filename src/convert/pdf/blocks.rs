@@ -8,7 +8,7 @@ use super::{
     markers::{Marker, has_leader, is_caption, section_depth},
     order::{self, Item},
     outline::Bookmark,
-    page::{Condition, Page},
+    page::Page,
     tables::{self, Part, Rules, Table},
 };
 
@@ -58,8 +58,6 @@ impl Text {
 pub enum Block {
     Text(Text),
     Table(Table),
-    /// Says what could not be read of a page.
-    Notice(u32, Condition),
 }
 
 impl Block {
@@ -68,7 +66,6 @@ impl Block {
         let (text, rows) = match self {
             Self::Text(text) => (Some(&text.lines[..]), &[][..]),
             Self::Table(table) => (None, &table.rows[..]),
-            Self::Notice(..) => (None, &[][..]),
         };
         text.into_iter().chain(rows.iter().flatten().map(|cell| &cell.lines[..]))
     }
@@ -114,9 +111,6 @@ pub fn of_page(mut page: Page, bookmarks: &[Bookmark], body: Body) -> Vec<Vec<Bl
         })
     };
     blocks.push(turned.into_iter().map(aside).collect());
-    if matches!(page.condition, Condition::Damaged | Condition::Undecodable) {
-        blocks.push(vec![Block::Notice(page.number, page.condition)]);
-    }
     blocks
 }
 

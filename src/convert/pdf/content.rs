@@ -17,6 +17,9 @@ const MAX_FORM_BYTES: usize = 64 << 20;
 /// What drawing a form counts for, over its length.
 const FORM_OVERHEAD_BYTES: usize = 256;
 const MAX_GLYPHS: usize = 1_000_000;
+/// Text rendering modes.
+const FILL_AND_STROKE: u8 = 2;
+const INVISIBLE: u8 = 3;
 
 pub struct PlacedGlyph {
     pub text: Rc<str>,
@@ -29,6 +32,7 @@ pub struct PlacedGlyph {
     pub font: usize,
     /// Filled and stroked, which makes any font bold.
     pub is_thickened: bool,
+    pub is_invisible: bool,
 }
 
 /// What a page draws.
@@ -73,7 +77,7 @@ struct State {
     stretch: f32,
     leading: f32,
     rise: f32,
-    is_thickened: bool,
+    rendering_mode: u8,
 }
 
 impl State {
@@ -89,7 +93,7 @@ impl State {
             stretch: 1.0,
             leading: 0.0,
             rise: 0.0,
-            is_thickened: false,
+            rendering_mode: 0,
         }
     }
 }
@@ -136,7 +140,7 @@ impl Interpreter<'_> {
                 ("Tz", &[percent], _) => state.stretch = percent / 100.0,
                 ("TL", &[leading], _) => state.leading = leading,
                 ("Ts", &[rise], _) => state.rise = rise,
-                ("Tr", &[mode], _) => state.is_thickened = mode == 2.0,
+                ("Tr", &[mode], _) => state.rendering_mode = mode as u8,
                 _ => self.drawing.paths.apply(
                     operator,
                     &numbers,
@@ -254,7 +258,7 @@ impl Interpreter<'_> {
                 let glyph = font.glyph(self.file, code);
                 let advance = glyph.advance * state.size;
                 let width = ((advance + tracking) * unit).abs();
-                let is_thickened = state.is_thickened;
+
                 glyphs.push(PlacedGlyph {
                     text: glyph.text,
                     origin: at(pen),
@@ -262,7 +266,8 @@ impl Interpreter<'_> {
                     size,
                     angle,
                     font: index,
-                    is_thickened,
+                    is_thickened: state.rendering_mode == FILL_AND_STROKE,
+                    is_invisible: state.rendering_mode == INVISIBLE,
                 });
                 pen += advance
                     + state.char_spacing

@@ -9,10 +9,15 @@ use super::file::{File, FontInfo, Scope};
 use crate::convert::text::mentions;
 
 /// Stands for a glyph whose font does not say what it is.
-pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 pub const SOFT_HYPHEN: char = '\u{ad}';
 /// The width of an average letter, in ems.
 pub const LETTER_WIDTH: f32 = 0.5;
+
+/// Whether a character says nothing of its glyph. Those for private use mean something else in each font.
+pub fn is_unknown(character: char) -> bool {
+    matches!(character, UNKNOWN | '\u{e000}'..='\u{f8ff}')
+}
 
 /// One glyph, or one string of a font whose codes cannot be told apart.
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! Signs in the text of a line of what it is: a list's marker, a caption's label, a section's number.
 
-use super::line::Line;
+use super::{fonts::is_unknown, line::Line};
 use crate::text::is_listed;
 
 const BULLETS: &str = "•◦▪▫■□●○‣⁃∙·➢➤►▶✓✔❖◆◇♦";
@@ -19,9 +19,7 @@ pub enum Marker {
 impl Marker {
     fn parse(word: &str) -> Option<Self> {
         if let Ok(sign) = word.parse::<char>() {
-            let is_bullet = BULLETS.contains(sign)
-                || sign == super::fonts::UNKNOWN
-                || ('\u{e000}'..='\u{f8ff}').contains(&sign);
+            let is_bullet = BULLETS.contains(sign) || is_unknown(sign);
             return is_bullet
                 .then_some(Self::Bullet)
                 .or(DASHES.contains(sign).then_some(Self::Dash));

@@ -12,6 +12,7 @@ mod hyphens;
 mod info;
 mod inline;
 mod line;
+mod losses;
 mod markers;
 mod order;
 mod outline;
@@ -51,7 +52,7 @@ pub fn read(bytes: &[u8], wanted: RangeInclusive<u32>, subject: &str) -> Result<
                 "{subject} needs a password. Save a copy without one, as `qpdf --decrypt --password=…` does."
             ),
         ),
-        OpenError::Damaged(cause) => damaged(subject, &cause),
+        OpenError::Damaged(cause) => Error::damaged(subject, &cause),
     };
     // `Objects` and `File` each hold a copy of the file, so one goes before the other comes.
     let (ids, outline, mut converted) = {
@@ -61,7 +62,7 @@ pub fn read(bytes: &[u8], wanted: RangeInclusive<u32>, subject: &str) -> Result<
         (ids, outline.unwrap_or_default(), info::read(&objects))
     };
     if ids.is_empty() {
-        return Err(damaged(subject, "it has no pages"));
+        return Err(Error::damaged(subject, "it has no pages"));
     }
     if *wanted.start() as usize > ids.len() {
         let message =
@@ -82,9 +83,9 @@ pub fn read(bytes: &[u8], wanted: RangeInclusive<u32>, subject: &str) -> Result<
     let body = body(&pages);
     running::remove(&mut pages, body.size);
     pages.retain(|page| wanted.contains(&page.number));
-    require_text(&pages, lacks_pages, subject)?;
-    let scans = pages.iter().filter(|page| page.condition == Condition::Scanned);
-    converted.scanned_pages = scans.map(|page| page.number).collect();
+    losses::require_text(&pages, lacks_pages, subject)?;
+    converted.scanned_pages = losses::pages_in(Condition::Scanned, &pages);
+    converted.notes = losses::notes(&pages, lacks_pages, subject);
 
     let mut blocks = lay_out(pages, &outline, body)?;
     let vocabulary = Vocabulary::new(blocks.iter().flat_map(Block::paragraphs));
@@ -95,35 +96,7 @@ pub fn read(bytes: &[u8], wanted: RangeInclusive<u32>, subject: &str) -> Result<
         writer.fields(&fields);
     }
     converted.body = writer.finish();
-    if lacks_pages {
-        converted.body.element("p", "[Pages are missing: the file is damaged.]");
-    }
     Ok(converted)
-}
-
-fn damaged(subject: &str, cause: &str) -> Error {
-    let advice = "Download it again, or repair it with `qpdf`.";
-    Error::new(Code::InvalidDocument, format!("{subject} is a damaged PDF ({cause}). {advice}"))
-}
-
-/// Fails if there is nothing to read but what could not be read.
-fn require_text(pages: &[Page], lacks_pages: bool, subject: &str) -> Result<()> {
-    let has = |condition| pages.iter().any(|page| page.condition == condition);
-    let needs_ocr = |cause: &str| {
-        let advice = "Give it a text layer with an OCR program, such as `ocrmypdf --force-ocr`.";
-        Err(Error::new(Code::NeedsOcr, format!("{subject} {cause}. {advice}")))
-    };
-    if pages.iter().any(|page| page.condition != Condition::Scanned && !page.phrases.is_empty()) {
-        Ok(())
-    } else if has(Condition::Scanned) {
-        needs_ocr("is a scan: its pages are images")
-    } else if has(Condition::Undecodable) {
-        needs_ocr("has fonts with no usable encoding, so its text cannot be read")
-    } else if has(Condition::Damaged) || lacks_pages {
-        Err(damaged(subject, "its pages cannot be read"))
-    } else {
-        Ok(())
-    }
 }
 
 /// Marks the words of fixed-pitch fonts. One page may use too few of a font's glyphs to tell.

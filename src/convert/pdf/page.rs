@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     content::{Drawing, PlacedGlyph, draw},
     file::{File, ObjectId},
-    fonts::{Face, UNKNOWN},
+    fonts::{self, Face},
     geometry::{Matrix, Point, Rect, share},
     line::{self, Line, Word},
     words,
@@ -20,7 +20,7 @@ pub enum Condition {
     Readable,
     /// An image, with no more text than a stamp or a page number.
     Scanned,
-    /// Its fonts do not say what most of their glyphs are.
+    /// Its fonts do not say what many of their glyphs are.
     Undecodable,
     /// Some of its content could not be read.
     Damaged,
@@ -46,7 +46,14 @@ impl Page {
         links.truncate(MAX_MARKS);
         let condition = condition(&drawing, bounds);
         let mut directions = BTreeMap::<i16, Vec<&PlacedGlyph>>::new();
-        for glyph in drawing.glyphs.iter().filter(|_| condition != Condition::Undecodable) {
+        // Invisible text is a scan's text layer, unless it is a little among visible text.
+        let has_text_layer =
+            drawing.image_area > 0.0 || share(&drawing.glyphs, |glyph| glyph.is_invisible) > 0.5;
+        let is_kept = |glyph: &&PlacedGlyph| {
+            (has_text_layer || !glyph.is_invisible)
+                && !(condition == Condition::Undecodable && is_unknown(glyph))
+        };
+        for glyph in drawing.glyphs.iter().filter(is_kept) {
             directions.entry(glyph.angle).or_default().push(glyph);
         }
         let main =
@@ -103,12 +110,13 @@ impl Page {
 fn condition(drawing: &Drawing, bounds: Rect) -> Condition {
     const MAX_STAMP_GLYPHS: usize = 60;
     const MAX_STAMP_SIZE: f32 = 14.0;
+    const MAX_UNKNOWN: f32 = 0.3;
     /// The share of a page that a scan covers, where there is text over it.
     const MIN_SCAN_COVER: f32 = 0.8;
     /// With this many curves and no text, the letters have been turned into outlines.
     const MIN_OUTLINE_CURVES: usize = 500;
     let inked = || drawing.glyphs.iter().filter(|glyph| &*glyph.text != " ");
-    let is_unknown = |character| matches!(character, UNKNOWN | '\u{e000}'..='\u{f8ff}');
+
     let is_picture = match inked().count() {
         0 => drawing.image_area > 0.0 || drawing.paths.curves.len() > MIN_OUTLINE_CURVES,
         count => {
@@ -119,11 +127,15 @@ fn condition(drawing: &Drawing, bounds: Rect) -> Condition {
     };
     if drawing.is_damaged {
         Condition::Damaged
-    } else if share(inked(), |glyph| glyph.text.starts_with(is_unknown)) > 0.8 {
+    } else if share(inked(), is_unknown) > MAX_UNKNOWN {
         Condition::Undecodable
     } else if is_picture {
         Condition::Scanned
     } else {
         Condition::Readable
     }
+}
+
+fn is_unknown(glyph: &PlacedGlyph) -> bool {
+    glyph.text.starts_with(fonts::is_unknown)
 }

@@ -7,7 +7,6 @@ use super::{
     inline::{self, Span},
     line::{Line, Style},
     markers::Marker,
-    page::Condition,
     tables::Table,
 };
 use crate::convert::markup::Markup;
@@ -59,16 +58,6 @@ impl<'a> Writer<'a> {
         match block {
             Block::Text(text) => self.text(text),
             Block::Table(table) => self.table(&table),
-            Block::Notice(page, condition) => {
-                let cause = if condition == Condition::Damaged {
-                    "it is damaged"
-                } else {
-                    "its fonts have no usable encoding"
-                };
-                self.close_lists_from(f32::MIN);
-                self.reach(page);
-                self.markup.element("p", &format!("[Text is missing from page {page}: {cause}.]"));
-            }
         }
     }
 
