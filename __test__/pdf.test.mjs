@@ -71,6 +71,23 @@ describe('running heads', () => {
     assert.equal((await run(t, pdf(pages), '--pages', '2')).stdout.trim(), PROSE)
   })
 
+  test('a heading stays, though it opens several pages', async (t) => {
+    const opened = text(72, 80, 'Arguments', bold) + prose(104)
+    const { headings } = await convert(t, [opened, opened, opened, prose(80), prose(80, 80), prose(80, 88)])
+    assert.equal(headings.length, 3)
+  })
+
+  test('a heading stays, though it is numbered like its page', async (t) => {
+    const { headings } = await convert(
+      t,
+      [1, 2, 3].map((number) => text(72, 80, `Lesson ${number}`, bold) + prose(110)),
+    )
+    assert.deepEqual(
+      headings.map(([, title]) => title),
+      ['Lesson 1', 'Lesson 2', 'Lesson 3'],
+    )
+  })
+
   test('lines that differ in their figures stay', async (t) => {
     const { text } = await convert(
       t,

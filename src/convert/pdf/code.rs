@@ -1,9 +1,10 @@
 //! Code listings: which lines are one, and the spaces and blank lines that its layout stands for.
 
 use super::{
-    blocks::{Block, Role, Text, has_leader_to_page},
+    blocks::{Block, Role, Text},
     geometry::{mode, share},
     line::{Line, Word},
+    paragraphs::has_leader_to_page,
 };
 
 /// More spaces than this in a row are not from the listing.

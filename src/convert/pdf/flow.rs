@@ -1,8 +1,10 @@
 //! Joins what a column or a page has cut in two: a paragraph, a listing or a table.
 
 use super::{
-    blocks::{Block, RAGGED_SHARE, Role, Text, ends_sentence, is_same_size},
+    blocks::{Block, Role, Text},
+    code,
     markers::is_caption,
+    paragraphs::{ends_sentence, fills, is_same_size},
     tables::Table,
 };
 
@@ -49,8 +51,7 @@ fn text_continues(text: &Text, rest: &Text) -> bool {
     let is_next_column =
         line.page == above.page + 1 || (line.page == above.page && line.baseline < above.baseline);
     let is_cut = || {
-        let is_full =
-            !above.has_room_for(line, text.column.right - RAGGED_SHARE * text.column.width());
+        let is_full = fills(above, line, text.column);
         let is_like = above.is_bold() == line.is_bold() && !is_caption(&line.text());
         let is_prose = text.lines.len() > 1
             && above.words.len() > 4
@@ -69,12 +70,13 @@ fn text_continues(text: &Text, rest: &Text) -> bool {
         }
 }
 
-/// Moves the rest of a listing under its start, if their columns have different margins.
+/// Moves the rest of a listing under its start. Facing pages and columns have margins of their own,
+/// so the shift is the first that leaves an indent of whole characters: none, or the margins'.
 fn align(listing: &Text, rest: &mut Text) {
     let left = |text: &Text| text.lines.iter().map(|line| line.rect.left).fold(f32::MAX, f32::min);
     let indent = listing.first().rect.left - listing.column.left;
     let is_on_grid = |offset: f32| {
-        let pitches = offset / super::code::pitch(&rest.lines);
+        let pitches = offset / code::pitch(&rest.lines);
         pitches > -0.1 && (pitches - pitches.round()).abs() < 0.1
     };
     let offset = left(rest) - listing.first().rect.left;

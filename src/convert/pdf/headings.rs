@@ -1,4 +1,4 @@
-//! Headings: the lines that bookmarks name, and those that their type sets apart.
+//! The headings that no bookmark names, but that their type sets apart.
 
 use foldhash::HashMap;
 
@@ -6,96 +6,16 @@ use super::{
     blocks::{Block, Body, Role, Text},
     line::Line,
     markers::{Marker, has_leader, is_caption, section_depth},
-    outline::Bookmark,
-    tables::Part,
 };
-use crate::convert::text::letters;
 
 /// Type this much larger than the body's is a heading's.
 pub const MIN_RELATIVE_SIZE: f32 = 1.12;
-const MAX_LINES: usize = 4;
+pub const MAX_LINES: usize = 4;
 const MAX_WORDS: usize = 20;
-/// Each of a page's bookmarks is compared with each of its lines.
-const MAX_BOOKMARKS: usize = 200;
-
-/// A line of a heading that a bookmark names.
-#[derive(Clone, Copy)]
-pub struct Mark {
-    pub depth: usize,
-    pub is_first_line: bool,
-}
-
-/// Finds the lines that a page's bookmarks name, by their region and their place in it.
-pub fn locate(bookmarks: &[Bookmark], regions: &[Vec<Part>]) -> HashMap<(usize, usize), Mark> {
-    let mut marks = HashMap::default();
-    if bookmarks.is_empty() {
-        return marks;
-    }
-    let mut lines = Vec::new();
-    for (region, parts) in regions.iter().enumerate() {
-        for (at, part) in parts.iter().enumerate() {
-            if let Part::Line(line) = part {
-                lines.push(((region, at), line, letters(&line.text())));
-            }
-        }
-    }
-    for bookmark in bookmarks.iter().take(MAX_BOOKMARKS) {
-        let titles = [letters(&bookmark.title), letters(without_number(&bookmark.title))];
-        let is_named = |run: &&[(_, &Line, String)]| {
-            let is_end = |title: &String| {
-                title.ends_with(&run[run.len() - 1].2) || run[run.len() - 1].2.ends_with(title)
-            };
-            if !titles.iter().any(is_end)
-                || run.iter().any(|(place, _, own)| marks.contains_key(place) || own.is_empty())
-            {
-                return false;
-            }
-            let words =
-                run.iter().flat_map(|(_, line, _)| line.words.iter().map(move |word| (word, line)));
-            let unmarked: Vec<_> = words
-                .filter(|(word, line)| word.size > 0.8 * line.size)
-                .map(|(word, _)| &*word.text)
-                .collect();
-            let text = run.iter().map(|(_, line, _)| line.text()).collect::<Vec<_>>().join(" ");
-            [&text, without_number(&text), without_number(&unmarked.join(" "))]
-                .iter()
-                .any(|text| titles.contains(&letters(text)))
-        };
-        let runs = (1..=MAX_LINES).flat_map(|length| lines.windows(length)).filter(is_named);
-        // The largest type wins, then the nearest to where the bookmark leads, then the longest.
-        let rank = |run: &&[(_, &Line, String)]| {
-            let last = run[run.len() - 1].1;
-            let distance = bookmark.top.map_or(last.baseline, |top| (last.baseline - top).abs());
-            (last.size.round() as i32, last.is_bold(), -(distance as i64), run.len())
-        };
-        for (index, (place, ..)) in runs.max_by_key(rank).unwrap_or_default().iter().enumerate() {
-            marks.insert(*place, Mark { depth: bookmark.depth, is_first_line: index == 0 });
-        }
-    }
-    marks
-}
-
-/// A title less its `3.1`, `A` or `Chapter 3`.
-fn without_number(title: &str) -> &str {
-    let is_number = |word: &str| {
-        let is_part = |part: &str| {
-            part.len() <= 1
-                || part.chars().all(|sign| sign.is_ascii_digit() || "IVX".contains(sign))
-        };
-        word.trim_end_matches(':').split('.').all(is_part)
-    };
-    let mut words = title.trim().splitn(3, ' ');
-    match (words.next(), words.next(), words.next()) {
-        (Some(first), Some(_), _) if is_number(first) => &title.trim()[first.len() + 1..],
-        (Some(label), Some(number), Some(rest)) if is_number(number) && is_division(label) => rest,
-        _ => title,
-    }
-}
-
-fn is_division(label: &str) -> bool {
-    const LABELS: &str = "chapter appendix part section annex kapitel anhang chapitre annexe capítulo capitolo глава";
-    crate::text::is_listed(LABELS, &label.to_lowercase())
-}
+/// More words than this read as a sentence.
+const SENTENCE_WORDS: usize = 8;
+/// Sizes this close, in points, are the same.
+const SIZE_TOLERANCE: f32 = 0.2;
 
 /// How prominent a heading's type is. The greater, the higher the heading.
 type Look = (i32, bool, std::cmp::Reverse<usize>);
@@ -155,82 +75,97 @@ pub fn infer(blocks: &mut [Block], body: Body, page_count: usize) {
     }
 }
 
-fn is_heading(block: &Text, next: Option<&Block>, body: Body, has_outline: bool) -> bool {
-    let may_be =
-        matches!(block.role, Role::Paragraph | Role::ListItem(Marker::Number(_) | Marker::Label));
-    if !may_be || block.lines.len() > MAX_LINES {
-        return false;
-    }
-    let (text, line) = (block.text(), block.first());
-    let words = text.split(' ').count();
-    let letters = text.chars().filter(|character| character.is_alphabetic()).count();
-    let has_page_number =
-        line.phrases().count() > 1 && block.last().last().text.parse::<u32>().is_ok();
-    if words > MAX_WORDS
-        || letters < 2
-        || letters * 2 < text.chars().count() - words
-        || is_caption(&text)
-        || has_leader(&text)
-        || has_page_number
-        || line.phrases().count() > 2
-        || text.contains(['=', '@'])
-        || text.starts_with(['-', '−'])
+/// Whether a block is short, and made of words, and nothing else by its label or layout.
+fn could_be_heading(block: &Text) -> bool {
+    if block.lines.len() > MAX_LINES
+        || !matches!(
+            block.role,
+            Role::Paragraph | Role::ListItem(Marker::Number(_) | Marker::Label)
+        )
     {
         return false;
     }
-    let following = match next {
-        // The "Chapter 3" above a chapter's title.
-        Some(Block::Text(title @ Text { role: Role::Heading(_), .. }))
-            if words <= 2 && title.first().page == line.page && title.first().size >= line.size =>
-        {
-            return false;
-        }
-        Some(Block::Text(text)) => Some(text.first()),
-        Some(_) => None,
+    let (text, phrases) = (block.text(), block.first().phrases().count());
+    let words = text.split(' ').count();
+    let letters = text.chars().filter(|character| character.is_alphabetic()).count();
+    let is_words = letters >= 2 && letters * 2 >= text.chars().count().saturating_sub(words);
+    let is_sentence = text.ends_with([',', ';']) || (text.ends_with('.') && words > SENTENCE_WORDS);
+    let is_in_contents =
+        has_leader(&text) || (phrases > 1 && block.last().last().text.parse::<u32>().is_ok());
+    let is_technical = text.contains(['=', '@']) || text.starts_with(['-', '−']);
+    is_words
+        && words <= MAX_WORDS
+        && phrases <= 2
+        && !(is_sentence || is_in_contents || is_technical || is_caption(&text))
+}
+
+/// The "Chapter 3" above a chapter's title.
+fn is_label_of(block: &Text, title: &Text) -> bool {
+    let (label, line) = (block.first(), title.first());
+    matches!(title.role, Role::Heading(_))
+        && block.text().split(' ').count() <= 2
+        && line.page == label.page
+        && line.size >= label.size
+}
+
+fn is_heading(block: &Text, next: Option<&Block>, body: Body, has_outline: bool) -> bool {
+    let next = match next {
+        _ if !could_be_heading(block) => return false,
         None => return false,
+        Some(Block::Text(title)) if is_label_of(block, title) => return false,
+        Some(Block::Text(text)) => Some(text.first()),
+        Some(Block::Table(_)) => None,
     };
-    let is_sentence = text.ends_with([',', ';']) || (text.ends_with('.') && words > 8);
-    let size = line.size / body.size;
-    let is_numbered = section_depth(&text).is_some_and(|depth| depth > 1);
-    if size >= MIN_RELATIVE_SIZE {
-        let is_like_next = following.is_some_and(|next| {
-            (next.size - line.size).abs() < 0.2
-                && next.is_bold() == line.is_bold()
-                && next.words.len() > 8
-        });
-        return !is_sentence
-            && !is_like_next
-            && (size > 1.4 || !text.starts_with(char::is_lowercase) || line.is_bold());
-    }
-    let is_bold = block.lines.iter().all(Line::is_bold) && !body.is_bold;
-    let leads_text = following.is_none_or(|next| {
-        !next.is_bold()
-            || is_numbered
-            || next.size < line.size - 0.2
-            || section_depth(&next.text()).is_some()
-    });
-    let is_set_apart = if has_outline {
-        is_bold && is_numbered
+    if block.first().size >= MIN_RELATIVE_SIZE * body.size {
+        stands_out_by_size(block.first(), next, body)
     } else {
-        let is_capitals = letters > 5
-            && !text.contains(char::is_lowercase)
-            && text.contains(char::is_uppercase)
-            && following.is_some_and(|next| {
-                next.words.len() > 6 && next.text().contains(char::is_lowercase)
-            });
-        is_bold
-            || is_capitals
-            || (is_numbered
-                && block.lines.len() == 1
-                && !text.ends_with('.')
-                && following.is_some_and(|next| next.font() != line.font()))
+        stands_out_by_style(block, next, body, has_outline)
+    }
+}
+
+fn stands_out_by_size(line: &Line, next: Option<&Line>, body: Body) -> bool {
+    /// Against the body's size. Type this large is a heading even in lower case.
+    const DISPLAY_SIZE: f32 = 1.4;
+    let is_prose_like_it = |next: &Line| {
+        (next.size - line.size).abs() < SIZE_TOLERANCE
+            && next.is_bold() == line.is_bold()
+            && next.words.len() > SENTENCE_WORDS
     };
-    is_set_apart
-        && leads_text
-        && size > 0.9
-        && block.lines.len() <= 2
-        && !is_sentence
-        && !text.starts_with(char::is_lowercase)
+    let is_fragment = line.first().text.starts_with(char::is_lowercase)
+        && line.size <= DISPLAY_SIZE * body.size
+        && !line.is_bold();
+    !is_fragment && !next.is_some_and(is_prose_like_it)
+}
+
+/// Whether a block of about the body's size is bold, in capitals, or numbered in a font of its own.
+fn stands_out_by_style(block: &Text, next: Option<&Line>, body: Body, has_outline: bool) -> bool {
+    let (text, line) = (block.text(), block.first());
+    if block.lines.len() > 2 || line.size <= 0.9 * body.size || text.starts_with(char::is_lowercase)
+    {
+        return false;
+    }
+    let is_numbered = section_depth(&text).is_some_and(|depth| depth > 1);
+    let is_bold = block.lines.iter().all(Line::is_bold) && !body.is_bold;
+    if has_outline {
+        return is_bold && is_numbered;
+    }
+    let is_prose = |next: &Line| next.words.len() > 6 && next.text().contains(char::is_lowercase);
+    let is_capitals = text.matches(char::is_uppercase).count() > 5
+        && !text.contains(char::is_lowercase)
+        && next.is_some_and(is_prose);
+    let has_own_font = block.lines.len() == 1
+        && !text.ends_with('.')
+        && next.is_some_and(|next| next.font() != line.font());
+    let is_among_bold = next.is_some_and(|next| {
+        next.is_bold()
+            && next.size >= line.size - SIZE_TOLERANCE
+            && section_depth(&next.text()).is_none()
+    });
+    if is_numbered {
+        is_bold || is_capitals || has_own_font
+    } else {
+        (is_bold || is_capitals) && !is_among_bold
+    }
 }
 
 /// The heading that a document opens with, if no other is as large.
@@ -244,5 +179,5 @@ pub fn title(blocks: &[Block]) -> Option<usize> {
     };
     let (index, first) =
         headings().next().filter(|&(index, line)| index <= MAX_BLOCKS_BEFORE && line.page == 1)?;
-    headings().skip(1).all(|(_, other)| other.size < first.size - 0.2).then_some(index)
+    headings().skip(1).all(|(_, other)| other.size < first.size - SIZE_TOLERANCE).then_some(index)
 }

@@ -6,7 +6,7 @@ use super::{
     fonts::SOFT_HYPHEN,
     line::{Line, Word},
 };
-use crate::text::is_listed;
+use crate::text::{is_listed, is_unspaced};
 
 /// Words that mostly stand before a real hyphen, and after one.
 const FIRST_PARTS: &str = "all cross e first full half high ill long low non off one open real second self short third three two well";
@@ -65,17 +65,15 @@ impl Vocabulary {
     }
 
     pub fn join(&self, above: &Word, below: &Word) -> Join {
+        // A typesetter may mark the break in an address with a hyphen too.
         if above.text.ends_with(SOFT_HYPHEN) || above.text.ends_with("/-") {
             return Join::Mended;
         }
-        let is_unspaced = |character| {
-            crate::text::is_unspaced(character) && !('가'..='힣').contains(&character)
-                || "。、，".contains(character)
-        };
+        let is_one_link = above.link.is_some() && above.link == below.link;
         let is_address = above.text.contains("://")
-            && (above.text.ends_with(['/', '-', '_', '='])
-                || (above.link.is_some() && above.link == below.link));
-        if is_address || (above.text.ends_with(is_unspaced) && below.text.starts_with(is_unspaced))
+            && (is_one_link || above.text.ends_with(['/', '-', '_', '=']));
+        if is_address
+            || (above.text.ends_with(needs_no_space) && below.text.starts_with(needs_no_space))
         {
             return Join::Directly;
         }
@@ -110,4 +108,9 @@ fn halves(above: &Word, below: &Word) -> Option<(String, String)> {
     let end = below.text.split(is_outside).next()?.trim_end_matches('-');
     (start.ends_with(char::is_alphabetic) && !end.is_empty())
         .then(|| (start.to_lowercase(), end.to_lowercase()))
+}
+
+/// Korean has spaces between its phrases, and breaks lines at them.
+fn needs_no_space(character: char) -> bool {
+    (is_unspaced(character) && !('가'..='힣').contains(&character)) || "。、，".contains(character)
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{
-    blocks::is_footnote_start,
     file::{contains_rtl, reorder_bidi},
     fonts::SOFT_HYPHEN,
     hyphens::{Join, Vocabulary},
     line::{Line, Style, Word},
     markers::has_leader,
+    paragraphs::is_footnote_start,
 };
 
 #[derive(Clone, Default, PartialEq)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::geometry::{Rect, mode};
+use crate::text::is_unspaced;
 
 /// A narrower gap than this, in ems, is kerning.
 pub const MIN_WORD_GAP: f32 = 0.12;
@@ -145,8 +146,7 @@ impl Line {
         let word = next.words.chunk_by(|a, b| !a.is_apart_from(b)).next().unwrap_or_default();
         let width = word.last().map_or(0.0, |last| last.right - next.rect.left);
         // A script without spaces can break anywhere.
-        let width =
-            if next.first().text.starts_with(crate::text::is_unspaced) { next.size } else { width };
+        let width = if next.first().text.starts_with(is_unspaced) { next.size } else { width };
         self.rect.right + width + self.size < limit
     }
 }

@@ -1,6 +1,7 @@
 //! PDF files. `docs/pdf.md` has the steps, from a page's drawing operators to its blocks.
 
 mod blocks;
+mod bookmarks;
 mod code;
 mod content;
 mod file;
@@ -17,6 +18,7 @@ mod markers;
 mod order;
 mod outline;
 mod page;
+mod paragraphs;
 mod paths;
 mod running;
 mod tables;
@@ -38,7 +40,10 @@ use self::{
     write::Writer,
 };
 use super::{markup::Converted, text::letters};
-use crate::base::{Code, Error, Result, map_parallel};
+use crate::{
+    base::{Code, Error, Result, map_parallel},
+    text::is_unspaced,
+};
 
 /// How many pages on either side of those asked for are read too, to know their running heads.
 const CONTEXT_PAGES: u32 = 2 * running::PERIOD;
@@ -83,6 +88,7 @@ pub fn read(bytes: &[u8], wanted: RangeInclusive<u32>, subject: &str) -> Result<
     let body = body(&pages);
     running::remove(&mut pages, body.size);
     pages.retain(|page| wanted.contains(&page.number));
+    pages.iter_mut().for_each(Page::review_condition);
     losses::require_text(&pages, lacks_pages, subject)?;
     converted.scanned_pages = losses::pages_in(Condition::Scanned, &pages);
     converted.notes = losses::notes(&pages, lacks_pages, subject);
@@ -110,8 +116,7 @@ fn settle_pitch(pages: &mut [Page]) {
             page.faces.iter().map(|face| widths[&face.name].is_fixed_pitch()).collect();
         for word in page.phrases.iter_mut().flat_map(|phrase| &mut phrase.words) {
             // Chinese and Japanese fonts have half-width Latin letters, all alike.
-            word.style.is_fixed_pitch =
-                is_fixed[word.font] && !word.text.contains(crate::text::is_unspaced);
+            word.style.is_fixed_pitch = is_fixed[word.font] && !word.text.contains(is_unspaced);
         }
     }
     if code::is_typewritten(pages.iter().flat_map(|page| &page.phrases)) {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{
+    file::contains_rtl,
     geometry::{Rect, share},
     line::{Line, MIN_CELL_GAP},
     tables::{Table, is_number},
@@ -61,10 +62,8 @@ fn cut(items: Vec<Item>, em: f32, depth: usize, regions: &mut Vec<Vec<Item>>) {
     let beside = strips.split_off(gutter.strips.start);
     let (mut left, mut right): (Vec<_>, Vec<_>) =
         beside.into_iter().flatten().partition(|item| item.rect().left < gutter.across.end);
-    if share(left.iter().chain(&right).filter_map(Item::phrase), |line| {
-        super::file::contains_rtl(&line.first().text)
-    }) > 0.5
-    {
+    let phrases = left.iter().chain(&right).filter_map(Item::phrase);
+    if share(phrases, |phrase| contains_rtl(&phrase.first().text)) > 0.5 {
         std::mem::swap(&mut left, &mut right);
     }
     for part in

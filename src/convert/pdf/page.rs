@@ -31,6 +31,8 @@ pub struct Page {
     pub number: u32,
     pub bounds: Rect,
     pub condition: Condition,
+    /// The share of it that images cover.
+    pub image_cover: f32,
     pub phrases: Vec<Line>,
     /// Lines that run in another direction, each with its place on the page.
     pub sideways: Vec<(Rect, Line)>,
@@ -63,6 +65,7 @@ impl Page {
             number,
             bounds: upright.rect(bounds),
             condition,
+            image_cover: drawing.image_area / bounds.area(),
             rules: drawing.paths.rules.iter().map(|&rule| upright.rect(rule)).collect(),
             curves: drawing.paths.curves.iter().map(|&point| upright.point(point)).collect(),
             faces: drawing.fonts.iter().map(|font| font.face.clone()).collect(),
@@ -84,6 +87,17 @@ impl Page {
             drawing.paths.dots.iter().for_each(|&dot| page.add_bullet(upright.rect(dot)));
         }
         page
+    }
+
+    /// Marks a page whose only text was its running heads, around a large image.
+    pub fn review_condition(&mut self) {
+        const MIN_COVER: f32 = 0.4;
+        if self.condition == Condition::Readable
+            && self.phrases.is_empty()
+            && self.image_cover > MIN_COVER
+        {
+            self.condition = Condition::Scanned;
+        }
     }
 
     /// Writes a dot that is drawn just before a phrase as its bullet.

@@ -3,10 +3,10 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    blocks::is_footnote_start,
     geometry::Rect,
-    line::{self, Line, text_of},
+    line::{self, Line, Word, text_of},
     page::Page,
+    paragraphs::is_footnote_start,
 };
 use crate::convert::text::letters;
 
@@ -18,6 +18,8 @@ const MIN_CLEARANCE: f32 = 0.9;
 /// Larger type than this, against the body's, is a title even if it repeats.
 const MAX_RELATIVE_SIZE: f32 = 1.25;
 const MIN_REPEATS: usize = 3;
+/// Baselines this close, in points, are at one level.
+const LEVEL_TOLERANCE: f32 = 1.0;
 /// How many pages apart a head may repeat. Left and right pages often have their own.
 pub const PERIOD: u32 = 2;
 
@@ -38,51 +40,83 @@ enum Pattern {
 }
 
 pub fn remove(pages: &mut [Page], body_size: f32) {
-    let candidates: Vec<_> = pages
+    let mut candidates: Vec<_> = pages
         .iter()
         .enumerate()
         .flat_map(|(index, page)| candidates(index, page, body_size))
         .collect();
-    let mut groups = HashMap::<(Pattern, bool), Vec<usize>>::default();
-    for (index, candidate) in candidates.iter().enumerate() {
-        for pattern in patterns(&candidate.line) {
-            groups.entry((pattern, candidate.offset < 0.0)).or_default().push(index);
+    candidates.sort_by(|a, b| a.offset.total_cmp(&b.offset));
+    let mut running = Vec::new();
+    for level in candidates.chunk_by(|a, b| b.offset - a.offset < LEVEL_TOLERANCE) {
+        let repeats = repeats(level, pages.len());
+        let is_margin = repeats.contains(&true) && is_margin(level, pages);
+        let is_common = level.len() >= MIN_REPEATS && level.len() * 2 > pages.len();
+        let mut counts = HashMap::<String, usize>::default();
+        for phrase in level.iter().flat_map(|candidate| candidate.line.phrases()) {
+            *counts.entry(text_of(phrase)).or_default() += 1;
         }
-    }
-    let mut is_running = vec![false; candidates.len()];
-    let min_repeats = MIN_REPEATS.min(pages.len().div_ceil(2)).max(2);
-    for mut group in groups.into_values() {
-        group.sort_by(|&a, &b| candidates[a].offset.total_cmp(&candidates[b].offset));
-        for level in group.chunk_by_mut(|&a, &b| candidates[b].offset - candidates[a].offset < 2.0)
-        {
-            level.sort_unstable();
-            let distance =
-                |pair: &[usize]| (candidates[pair[1]].page - candidates[pair[0]].page) as u32;
-            let is_regular = level.windows(2).any(|pair| (1..=PERIOD).contains(&distance(pair)));
-            let is_folio = |&index: &usize| page_number(&candidates[index].line.text()).is_some();
-            if (level.len() >= min_repeats && is_regular)
-                || (level.len() > 1 && level.iter().all(is_folio))
-            {
-                level.iter().for_each(|&index| is_running[index] = true);
+        for (candidate, repeats) in level.iter().zip(repeats) {
+            // A head that names a short section does not repeat, but says nothing new.
+            let is_known = |phrase: &[Word]| {
+                counts[&text_of(phrase)] > 1
+                    || is_in_body(phrase, &pages[candidate.page.saturating_sub(1)..=candidate.page])
+            };
+            let is_head =
+                is_margin && (repeats || (is_common && candidate.line.phrases().all(is_known)));
+            if is_head || is_lone_folio(&candidate.line, &pages[candidate.page]) {
+                running.push(candidate);
             }
         }
     }
-    // A head that names a short section does not repeat, but stands where only heads do.
-    let mut levels = HashMap::<i32, (usize, usize)>::default();
-    for (candidate, &is_running) in candidates.iter().zip(&is_running) {
-        let (running, all) = levels.entry(candidate.offset.round() as i32).or_default();
-        (*running, *all) = (*running + usize::from(is_running), *all + 1);
+    for Candidate { page, line, .. } in running {
+        let orders: HashSet<_> = line.words.iter().map(|word| word.order).collect();
+        pages[*page].phrases.retain(|phrase| !orders.contains(&phrase.first().order));
     }
-    let page_count = pages.len();
-    for (candidate, is_running) in candidates.iter().zip(is_running) {
-        let (running, all) = levels[&(candidate.offset.round() as i32)];
-        let is_in_place = running >= MIN_REPEATS && running * 3 >= all * 2 && all * 2 > page_count;
-        let page = &mut pages[candidate.page];
-        if is_running || is_in_place || is_lone_folio(&candidate.line, page) {
-            let orders: HashSet<_> = candidate.line.words.iter().map(|word| word.order).collect();
-            page.phrases.retain(|phrase| !orders.contains(&phrase.first().order));
+}
+
+/// For each of the rows at one level, whether it has a pattern that recurs from page to page.
+fn repeats(level: &[Candidate], page_count: usize) -> Vec<bool> {
+    let mut groups = HashMap::<Pattern, Vec<usize>>::default();
+    for (index, candidate) in level.iter().enumerate() {
+        patterns(candidate)
+            .into_iter()
+            .for_each(|pattern| groups.entry(pattern).or_default().push(index));
+    }
+    let mut repeats = vec![false; level.len()];
+    let min_repeats = page_count.div_ceil(2).clamp(2, MIN_REPEATS);
+    for mut group in groups.into_values().filter(|group| group.len() > 1) {
+        group.sort_by_key(|&index| level[index].page);
+        let is_regular = group.windows(2).any(|pair| {
+            (1..=PERIOD as usize).contains(&(level[pair[1]].page - level[pair[0]].page))
+        });
+        let is_folio = |&index: &usize| page_number(&level[index].line.text()).is_some();
+        if (group.len() >= min_repeats && is_regular) || group.iter().all(is_folio) {
+            group.into_iter().for_each(|index| repeats[index] = true);
         }
     }
+    repeats
+}
+
+/// Whether a level is outside the body. A heading may happen to open several pages, but other pages
+/// then have body text in its place.
+fn is_margin(level: &[Candidate], pages: &[Page]) -> bool {
+    let (from, to) =
+        (level[0].offset - LEVEL_TOLERANCE, level[level.len() - 1].offset + LEVEL_TOLERANCE);
+    let is_at_level = |page: &&Page| {
+        let edge = if level[0].offset < 0.0 { page.bounds.bottom } else { page.bounds.top };
+        page.phrases.iter().any(|phrase| (from..to).contains(&(phrase.baseline - edge)))
+    };
+    level.len() * 3 >= pages.iter().filter(is_at_level).count() * 2
+}
+
+/// Whether a phrase of the margin is also on these pages elsewhere, perhaps with its number apart.
+fn is_in_body(phrase: &[Word], pages: &[Page]) -> bool {
+    let wanted = letters(&text_of(phrase));
+    let has = |run: &[Line]| {
+        (run[0].baseline - phrase[0].baseline).abs() > LEVEL_TOLERANCE
+            && letters(&run.iter().map(Line::text).collect::<String>()) == wanted
+    };
+    pages.iter().any(|page| page.phrases.windows(1).chain(page.phrases.windows(2)).any(has))
 }
 
 /// The outermost rows of a page that stand clear of its body.
@@ -135,7 +169,9 @@ fn is_in_table(row: &Line, next: usize, page: &Page) -> bool {
         || page.rules.iter().any(|rule| rule.height() > row.size && rule.touches(row.rect))
 }
 
-fn patterns(row: &Line) -> Vec<Pattern> {
+fn patterns(&Candidate { line: ref row, offset, .. }: &Candidate) -> Vec<Pattern> {
+    /// How far down the page, in points, the body may begin.
+    const TOP_MARGIN: f32 = 64.0;
     /// Longer rows are prose.
     const MAX_BYTES: usize = 400;
     let text = row.text();
@@ -145,7 +181,9 @@ fn patterns(row: &Line) -> Vec<Pattern> {
     let mut patterns = vec![Pattern::Text(text.clone())];
     let folio = |number: i64, rest: String| Pattern::Folio(number - i64::from(row.page), rest);
     let parts: Vec<_> = text.split(|character: char| !character.is_alphanumeric()).collect();
-    for (index, part) in parts.iter().enumerate() {
+    // "Lesson 3" may be the heading of page 3.
+    let may_be_heading = offset > TOP_MARGIN && !text.contains('|');
+    for (index, part) in parts.iter().enumerate().filter(|_| !may_be_heading) {
         let rest = || letters(&[&parts[..index], &parts[index + 1..]].concat().concat());
         patterns.extend(numeral(part).map(|number| folio(number, rest())));
     }

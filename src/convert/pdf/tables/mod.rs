@@ -17,6 +17,8 @@ use super::{
     line::Line,
 };
 
+const MAX_HEADER_ROWS: usize = 3;
+
 pub struct Table {
     pub rect: Rect,
     /// Every row has a cell for each column.
@@ -95,8 +97,6 @@ impl Table {
         self.rows.extend(rest.rows.into_iter().skip(repeated));
     }
 }
-
-const MAX_HEADER_ROWS: usize = 3;
 
 /// Whether a text is a figure, with any sign or unit, or a dash in place of one.
 pub fn is_number(text: &str) -> bool {

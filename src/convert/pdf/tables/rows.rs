@@ -9,6 +9,10 @@ use crate::convert::pdf::{
     line::Line,
 };
 
+const MAX_HEADER_LINES: usize = 10;
+/// Rules that make no more bands than this set off a header and a total, and not each row.
+const MAX_SECTIONS: usize = 4;
+
 /// One line of a table's text, by column.
 pub struct TextRow {
     pub cells: Vec<Option<Line>>,
@@ -35,32 +39,9 @@ impl TextRow {
 
 pub fn group(lines: Vec<TextRow>, edges: &[f32], rules: &Rules) -> Vec<Vec<Cell>> {
     let width = edges.len() - 1;
-    // For each line, the columns that have a rule between it and the line above.
-    let ruled: Vec<Vec<bool>> = (0..lines.len())
-        .map(|index| {
-            let level = between(
-                &rules.level,
-                lines[index.saturating_sub(1)].rect.center().1,
-                lines[index].rect.center().1,
-            );
-            let is_across = |(edge, above): (&[f32], &Option<Line>)| {
-                let quarter = (edge[1] - edge[0]) / 4.0;
-                let is_underline = |rule: &Rule| {
-                    above.as_ref().is_some_and(|text| {
-                        rule.at < text.rect.bottom + 1.0
-                            && rule.from > text.rect.left - 1.0
-                            && rule.to < text.rect.right + text.size / 2.0
-                    })
-                };
-                level.iter().any(|rule| {
-                    rule.covers(edge[0] + quarter)
-                        && rule.covers(edge[1] - quarter)
-                        && !is_underline(rule)
-                })
-            };
-            edges.windows(2).zip(&lines[index.saturating_sub(1)].cells).map(is_across).collect()
-        })
-        .collect();
+    let between_lines =
+        lines.windows(2).map(|pair| ruled_columns(&pair[0], &pair[1], edges, rules));
+    let ruled: Vec<_> = [vec![false; width]].into_iter().chain(between_lines).collect();
     let starts = row_starts(&lines, &ruled);
     let mut rows: Vec<Vec<Cell>> = Vec::new();
     // For each column, the row at which the cell that is open in it began.
@@ -94,6 +75,25 @@ pub fn group(lines: Vec<TextRow>, edges: &[f32], rules: &Rules) -> Vec<Vec<Cell>
     rows
 }
 
+/// For each column, whether a rule parts two lines. A word's underline does not.
+fn ruled_columns(above: &TextRow, below: &TextRow, edges: &[f32], rules: &Rules) -> Vec<bool> {
+    let level = between(&rules.level, above.rect.center().1, below.rect.center().1);
+    let underlines = |rule: &Rule, text: &Line| {
+        rule.at < text.rect.bottom + 1.0
+            && rule.from > text.rect.left - 1.0
+            && rule.to < text.rect.right + text.size / 2.0
+    };
+    let is_ruled = |(edge, text): (&[f32], &Option<Line>)| {
+        let quarter = (edge[1] - edge[0]) / 4.0;
+        let mut across = level
+            .iter()
+            .filter(|rule| rule.covers(edge[0] + quarter) && rule.covers(edge[1] - quarter));
+        across.any(|rule| !text.as_ref().is_some_and(|text| underlines(rule, text)))
+    };
+    edges.windows(2).zip(&above.cells).map(is_ruled).collect()
+}
+
+/// Rules cut the lines into bands. A band is one row, unless its text shows that it holds more.
 fn row_starts(lines: &[TextRow], ruled: &[Vec<bool>]) -> Vec<bool> {
     let mut starts: Vec<_> = ruled.iter().map(|columns| columns.contains(&true)).collect();
     starts[0] = true;
@@ -123,14 +123,12 @@ fn row_starts(lines: &[TextRow], ruled: &[Vec<bool>]) -> Vec<bool> {
         let is_body = bands <= MAX_SECTIONS
             && own.len() * 2 > lines.len()
             && (bands == 1 || (labelled >= 3 && !is_drawn_as_one_row(own)));
+        let is_two_records = records == 2
+            && own.len() <= 3
+            && own.iter().filter(|line| line.figures() > 1).count() == 2;
         if is_header {
             split_header(own, starts);
-        } else if is_body
-            || records >= 3
-            || (records == 2
-                && own.len() <= 3
-                && own.iter().filter(|line| line.figures() > 1).count() == 2)
-        {
+        } else if is_body || records >= 3 || is_two_records {
             split_body(own, &limits, starts);
         }
     }
@@ -148,10 +146,6 @@ fn is_drawn_as_one_row(lines: &[TextRow]) -> bool {
     };
     orders(true).max() < orders(false).min()
 }
-
-const MAX_HEADER_LINES: usize = 10;
-/// Rules that make no more bands than this set off a header and a total, and not each row.
-const MAX_SECTIONS: usize = 4;
 
 /// A header is one row, but for the headings that span those below them.
 fn split_header(lines: &[TextRow], starts: &mut [bool]) {
@@ -178,11 +172,12 @@ fn split_body(lines: &[TextRow], limits: &[f32], starts: &mut [bool]) {
         let stacks_figures = line.filled().any(|(column, own)| {
             open[column].is_some_and(|above| is_number(&above.text()) && is_number(&own.text()))
         });
-        // Text that is drawn before a later cell of the open row is part of that row.
+
         let is_new_label = line.filled().count() > 1
             && line.cells[0].as_ref().zip(open[0]).is_some_and(|(label, above)| {
                 above.has_room_for(label, above.rect.left + limits[0])
             });
+        // Text that is drawn before a later cell of the open row is part of that row.
         let is_drawn_within = !is_by_column
             && !is_new_label
             && line.filled().any(|(column, own)| {
