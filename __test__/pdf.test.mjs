@@ -135,6 +135,15 @@ describe('headings and metadata', () => {
     ])
   })
 
+  test('a title that follows other text is written once', async () => {
+    for (const info of ['', '/Title(Handbook)']) {
+      const { title, markdown } = await read(
+        pdf([prose(150) + text(72, 230, 'Handbook', { size: 22 }) + prose(260)], { info }),
+      )
+      assert.deepEqual([title, markdown.trim()], ['Handbook', `${PROSE}\n\n# Handbook\n\n${PROSE}`])
+    }
+  })
+
   test('a file says who wrote it and when, but its producer’s stand-ins are ignored', async () => {
     const info = '/Title(Foxes)/Author(Ada Byron)/CreationDate(D:20240131120000Z)'
     const { title, author, published, lang } = await read(

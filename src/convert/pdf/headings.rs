@@ -8,6 +8,8 @@ use super::{
     markers::{Marker, has_leader, is_caption, section_depth},
 };
 
+use crate::convert::text::letters;
+
 /// Type this much larger than the body's is a heading's.
 pub const MIN_RELATIVE_SIZE: f32 = 1.12;
 pub const MAX_LINES: usize = 4;
@@ -168,16 +170,39 @@ fn stands_out_by_style(block: &Text, next: Option<&Line>, body: Body, has_outlin
     }
 }
 
-/// The heading that a document opens with, if no other is as large.
-pub fn title(blocks: &[Block]) -> Option<usize> {
+/// The first heading, if it is the `stated` title. Where none is stated, it must open the document,
+/// and be larger than any other.
+pub fn title(blocks: &[Block], stated: Option<&str>) -> Option<usize> {
     const MAX_BLOCKS_BEFORE: usize = 3;
-    let headings = || {
-        blocks.iter().enumerate().filter_map(|(index, block)| match block {
-            Block::Text(text @ Text { role: Role::Heading(_), .. }) => Some((index, text.last())),
-            _ => None,
-        })
+    let mut headings = blocks.iter().enumerate().filter_map(|(index, block)| match block {
+        Block::Text(text @ Text { role: Role::Heading(_), .. }) => Some((index, text)),
+        _ => None,
+    });
+    let (index, first) = headings.next().filter(|(_, text)| text.first().page == 1)?;
+    let is_title = match stated {
+        Some(stated) => letters(stated) == letters(&first.text()),
+        None => {
+            index <= MAX_BLOCKS_BEFORE
+                && headings.all(|(_, other)| other.last().size < first.last().size - SIZE_TOLERANCE)
+        }
     };
-    let (index, first) =
-        headings().next().filter(|&(index, line)| index <= MAX_BLOCKS_BEFORE && line.page == 1)?;
-    headings().skip(1).all(|(_, other)| other.size < first.size - SIZE_TOLERANCE).then_some(index)
+    is_title.then_some(index)
+}
+
+/// Renumbers the headings so that no level is skipped. Only a title has the first, if there is one.
+pub fn number_levels(blocks: &mut [Block], title: Option<usize>, has_title: bool) {
+    let mut open: Vec<usize> = Vec::new();
+    for (index, block) in blocks.iter_mut().enumerate() {
+        match block {
+            Block::Text(Text { role: Role::Heading(depth), .. }) if title == Some(index) => {
+                *depth = 0
+            }
+            Block::Text(Text { role: Role::Heading(depth), .. }) => {
+                open.truncate(open.partition_point(|above| *above < *depth));
+                open.push(*depth);
+                *depth = open.len() - usize::from(!has_title);
+            }
+            _ => {}
+        }
+    }
 }

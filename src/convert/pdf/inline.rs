@@ -65,10 +65,6 @@ pub fn spans(lines: &[Line], vocabulary: &Vocabulary) -> Vec<Span> {
     spans
 }
 
-pub fn plain_text(spans: &[Span]) -> String {
-    spans.iter().flat_map(|span| [if span.follows_space { " " } else { "" }, &span.text]).collect()
-}
-
 fn format(word: &Word, line: &Line) -> Format {
     let is_superscript =
         word.size < 0.9 * line.size && word.baseline < line.baseline - 0.2 * line.size;

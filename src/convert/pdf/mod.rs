@@ -30,7 +30,7 @@ use std::{ops::RangeInclusive, sync::Mutex};
 use foldhash::HashMap;
 
 use self::{
-    blocks::{Block, Body, Role},
+    blocks::{Block, Body},
     file::{File, Objects, OpenError},
     fonts::Widths,
     geometry::{mode, share},
@@ -39,7 +39,7 @@ use self::{
     page::{Condition, Page},
     write::Writer,
 };
-use super::{markup::Converted, text::letters};
+use super::markup::Converted;
 use crate::{
     base::{Code, Error, Result, map_parallel},
     text::is_unspaced,
@@ -94,8 +94,9 @@ pub fn read(bytes: &[u8], wanted: RangeInclusive<u32>, subject: &str) -> Result<
     converted.notes = losses::notes(&pages, lacks_pages, subject);
 
     let mut blocks = lay_out(pages, &outline, body)?;
+    settle_title(&mut converted, &mut blocks);
     let vocabulary = Vocabulary::new(blocks.iter().flat_map(Block::paragraphs));
-    settle_title(&mut converted.title, &mut blocks, &vocabulary);
+
     let mut writer = Writer::new(&vocabulary, body);
     blocks.into_iter().for_each(|block| writer.block(block));
     if !fields.is_empty() {
@@ -154,26 +155,11 @@ fn lay_out(pages: Vec<Page>, outline: &Outline, body: Body) -> Result<Vec<Block>
     Ok(blocks)
 }
 
-/// Takes the opening heading as the title of a file that states none, and puts the rest below it.
-fn settle_title(title: &mut Option<String>, blocks: &mut [Block], vocabulary: &Vocabulary) {
-    let opening = headings::title(blocks);
-    let shown = opening.and_then(|index| blocks[index].paragraphs().next());
-    let shown = shown.map(|lines| inline::plain_text(&inline::spans(lines, vocabulary)));
-    let is_shown = shown
-        .as_ref()
-        .is_some_and(|shown| title.as_ref().is_none_or(|title| letters(title) == letters(shown)));
-    *title = title.take().or(shown);
-    let mut depths = Vec::new();
-    for (index, block) in blocks.iter_mut().enumerate() {
-        if let Block::Text(blocks::Text { role: Role::Heading(depth), .. }) = block {
-            if is_shown && opening == Some(index) {
-                *depth = 0;
-                continue;
-            }
-            // No level is skipped.
-            depths.truncate(depths.partition_point(|open| *open < *depth));
-            depths.push(*depth);
-            *depth = depths.len() - usize::from(title.is_none());
-        }
+/// Leaves the title to the heading that shows it, if one does, and puts the other headings below it.
+fn settle_title(converted: &mut Converted, blocks: &mut [Block]) {
+    let shown = headings::title(blocks, converted.title.as_deref());
+    if shown.is_some() {
+        converted.label = converted.title.take();
     }
+    headings::number_levels(blocks, shown, shown.is_some() || converted.title.is_some());
 }
