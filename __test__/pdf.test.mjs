@@ -185,6 +185,14 @@ describe('code', () => {
     assert.equal(markdown, `${PROSE}\n\n\`--quiet\`\n\n${PROSE}`)
   })
 
+  test('prose that opens with a name is no part of the listing above it', async (t) => {
+    const content =
+      lines(72, 210, ['make', 'make all'], fixed) +
+      text(72, 234, 'make', fixed) +
+      text(99, 234, 'builds all of it.')
+    assert.equal((await convert(t, [prose(150) + content])).code[0].text, 'make\nmake all')
+  })
+
   test('typewritten prose is no listing', async (t) => {
     assert.equal((await convert(t, [lines(72, 200, [FULL, FULL, 'home again.'], fixed)])).markdown, PROSE)
   })

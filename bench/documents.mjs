@@ -10,7 +10,7 @@ import { duration, table } from './support/table.mjs'
 
 const MIN_RATIO = 20
 const MAX_MEGABYTES = 500
-const ROUNDS = 3
+const ROUNDS = 2
 /** Manuals from Texinfo, dblatex and Sphinx. */
 const MANUALS = [
   ['r-doc-pdf', 'doc/manual/R-intro.pdf'],

@@ -96,7 +96,7 @@ fn defines(definition: &Text, terms: &Text) -> bool {
     const MAX_TERMS: usize = 8;
     let left = terms.first().rect.left;
     let is_indented = |line: &Line| line.rect.left > left + line.size;
-    (terms.role, definition.role) == (Role::Code, Role::Paragraph)
+    matches!((terms.role, definition.role), (Role::Code, Role::Paragraph | Role::ListItem(_)))
         && terms.lines.len() <= MAX_TERMS
         && !terms.lines.iter().any(|line| is_indented(line) || line.last().text.ends_with('{'))
         && definition.lines.iter().all(is_indented)

@@ -120,7 +120,8 @@ impl Grouper {
                     && line.rect.left >= text.first().rect.left - 1.0;
                 is_close
                     && is_mostly_code
-                    && (line.share(|style| style.is_fixed_pitch) > 0.5 || text.lines.len() > 1)
+                    && (line.share(|style| style.is_fixed_pitch) > 0.5
+                        || line.phrases().count() > 1)
             }
             _ => is_close && self.continues_prose(text, line),
         }
