@@ -1,32 +1,11 @@
 // PDFs, from their drawing operators to Markdown.
 import assert from 'node:assert/strict'
-import fs from 'node:fs'
-import path from 'node:path'
 import { describe, test } from 'node:test'
-import { extractBytes } from 'cyte'
 import { chromium, skip } from './support/apps.mjs'
-import { cyte } from './support/cli.mjs'
 import { dice } from './support/dice.mjs'
-import { scratch } from './support/files.mjs'
-import { readMarkdown } from './support/markdown.mjs'
-import { cells, grid, lines, pageRef, pdf, rule, scan, shade, stream, text } from './support/pdf.mjs'
+import { cells, grid, lines, pageRef, pdf, rule, shade, text } from './support/pdf.mjs'
+import { convert, FULL, PROSE, prose, read, run } from './support/pdf-reading.mjs'
 
-function run(t, bytes, ...args) {
-  const cwd = scratch(t)
-  fs.writeFileSync(path.join(cwd, 'a.pdf'), bytes)
-  return cyte(['a.pdf', ...args], { cwd })
-}
-
-async function convert(t, pages, options) {
-  const { code, stdout, stderr } = await run(t, pdf(pages, options))
-  assert.equal(code, 0, stderr)
-  return readMarkdown(stdout.trim())
-}
-
-const read = (bytes) => extractBytes(bytes, { name: 'a.pdf' })
-const FULL = 'The quick brown fox jumps over the lazy dog and then runs'
-const prose = (y, x = 72) => lines(x, y, [FULL, FULL, 'home again.'])
-const PROSE = `${FULL} ${FULL} home again.`
 const [bold, fixed] = [{ font: 'bold' }, { font: 'fixed' }]
 
 describe('reading order', () => {
@@ -248,6 +227,17 @@ describe('tables', () => {
     assert.deepEqual((await convert(t, pages)).rows, rows)
   })
 
+  test('one that is left to be filled in keeps its columns', async (t) => {
+    const drawn = looks['three level rules'] + text(76, 300, 'City', bold) + text(176, 300, 'Country', bold)
+    const { rows } = await convert(t, [drawn + cells(xs, 318, [['Paris'], ['Bonn'], ['Porto']])])
+    assert.deepEqual(rows, [
+      ['City', 'Country'],
+      ['Paris', ''],
+      ['Bonn', ''],
+      ['Porto', ''],
+    ])
+  })
+
   test('the axes of a chart are no table', async (t) => {
     const ticks = [
       ['400', '8%'],
@@ -367,71 +357,18 @@ describe('text', () => {
     t.after(() => browser.close())
     const page = await browser.newPage()
     await page.setContent(`<title>Guide</title><h1>Guide</h1>
-      <p>An efficient <a href="https://example.com/">office</a> runs <code>make all</code> every <b>single</b> day.</p>
+      <p>An efficient <a href="https://example.com/">office</a> runs <code>make all</code> every <b>single</b> day, on H<sub>2</sub>O.</p>
       <h2>Steps</h2><ul><li>First<ul><li>Inner</ul><li>Second</ul><pre>if (ready) {\n  start(1, 2);\n}</pre>
       <table border=1 style="border-collapse: collapse"><tr><th>Name<th>Size<tr><td>one<td>1<tr><td>two<td>2</table>`)
     const { stdout } = await run(t, await page.pdf())
     const blocks = [
       '# Guide',
-      'An efficient [office](https://example.com/) runs `make all` every **single** day.',
+      'An efficient [office](https://example.com/) runs `make all` every **single** day, on H<sub>2</sub>O.',
       '## Steps',
       '- First\n  - Inner\n- Second',
       '```\nif (ready) {\n  start(1, 2);\n}\n```',
       '| Name | Size |\n| --- | --- |\n| one | 1 |\n| two | 2 |',
     ]
     assert.equal(stdout.trim(), blocks.join('\n\n'))
-  })
-})
-
-describe('what cannot be read', () => {
-  const cipher = text(72, 200, '\0\x05\0\x06\0\x07\0\x08', { font: 'unmapped' })
-  const broken = { content: 'not deflated', filter: '/Filter/FlateDecode' }
-  const failures = {
-    'a scan': [pdf([scan, scan + text(500, 770, 'DOC-0001')]), 'NEEDS_OCR', /a\.pdf is a scan.*OCR/],
-    'fonts with no encoding': [pdf([cipher]), 'NEEDS_OCR', /no usable encoding/],
-    'a password': [pdf([prose(200)], { password: 'secret' }), 'ENCRYPTED', /a\.pdf needs a password/],
-    'a file cut short': [pdf([prose(200)]).subarray(0, 150), 'INVALID_DOCUMENT', /a\.pdf/],
-    'a broken stream': [pdf([broken]), 'INVALID_DOCUMENT', /a\.pdf/],
-    'a page tree that is only a loop': [
-      pdf([], { objects: { 2: '<</Type/Pages/Kids[2 0 R]>>' } }),
-      'INVALID_DOCUMENT',
-      /no pages/,
-    ],
-  }
-  for (const [name, [bytes, code, message]] of Object.entries(failures)) {
-    test(`${name} is an error`, () => assert.rejects(read(bytes), { code, message }))
-  }
-
-  test('pages past the end are an error', async (t) => {
-    const { code, stderr } = await run(t, pdf([prose(200)]), '--pages', '2-3')
-    assert.notEqual(code, 0)
-    assert.match(stderr, /a\.pdf has no page 2\. Its last is page 1/)
-  })
-
-  test('unreadable pages among others are each named', async () => {
-    const { markdown, notes } = await read(pdf([prose(200), scan, cipher, broken]))
-    assert.equal(markdown.trim(), PROSE)
-    for (const note of [/scanned image on page 2/, /no usable encoding on page 3/, /damaged on page 4/])
-      assert.match(notes.join('\n'), note)
-  })
-
-  test('an empty password is no obstacle, nor is a scan with a text layer', async (t) => {
-    assert.equal((await convert(t, [prose(200)], { password: '' })).text, PROSE)
-    assert.equal((await convert(t, [`${scan}3 Tr ${prose(200)}`])).text, PROSE)
-  })
-
-  test('text that is hidden or off the page is left out', async (t) => {
-    assert.equal(
-      (await convert(t, [`${prose(200)}${text(900, 200, 'Outside')}3 Tr ${text(72, 400, 'Hidden')}`])).text,
-      PROSE,
-    )
-  })
-
-  test('a form that draws itself is drawn once', async (t) => {
-    const objects = { 10: stream('/Subtype/Form/Resources 4 0 R', `${prose(200)}/Self Do /Self Do`) }
-    assert.equal(
-      (await convert(t, ['/Self Do'], { resources: '/XObject<</Self 10 0 R>>', objects })).text,
-      PROSE,
-    )
   })
 })

@@ -14,6 +14,8 @@ use crate::convert::text::letters;
 pub const MIN_RELATIVE_SIZE: f32 = 1.12;
 pub const MAX_LINES: usize = 4;
 const MAX_WORDS: usize = 20;
+/// Between two words of a heading, in ems.
+const MAX_GAP: f32 = 4.0;
 /// More words than this read as a sentence.
 const SENTENCE_WORDS: usize = 8;
 /// Sizes this close, in points, are the same.
@@ -94,11 +96,13 @@ fn could_be_heading(block: &Text) -> bool {
     let is_sentence = text.ends_with([',', ';']) || (text.ends_with('.') && words > SENTENCE_WORDS);
     let is_in_contents =
         has_leader(&text) || (phrases > 1 && block.last().last().text.parse::<u32>().is_ok());
+    // Only a section's number stands apart from its title. A running head has parts too.
+    let is_in_parts = phrases > 2
+        || block.first().words.windows(2).skip(1).any(|pair| pair[0].gap_to(&pair[1]) > MAX_GAP);
     let is_technical = text.contains(['=', '@']) || text.starts_with(['-', '−']);
     is_words
         && words <= MAX_WORDS
-        && phrases <= 2
-        && !(is_sentence || is_in_contents || is_technical || is_caption(&text))
+        && !(is_in_parts || is_sentence || is_in_contents || is_technical || is_caption(&text))
 }
 
 /// The "Chapter 3" above a chapter's title.
@@ -161,7 +165,7 @@ fn stands_out_by_style(block: &Text, next: Option<&Line>, body: Body, has_outlin
     let is_among_bold = next.is_some_and(|next| {
         next.is_bold()
             && next.size >= line.size - SIZE_TOLERANCE
-            && section_depth(&next.text()).is_none()
+            && section_depth(&next.text()).or(section_depth(&text)).is_none()
     });
     if is_numbered {
         is_bold || is_capitals || has_own_font

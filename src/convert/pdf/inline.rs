@@ -11,10 +11,15 @@ use super::{
     paragraphs::is_footnote_start,
 };
 
+/// How far small type is above the baseline in a superscript, and below it in a subscript, in ems.
+const MIN_RISE: f32 = 0.2;
+const MIN_DROP: f32 = 0.1;
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Format {
     pub style: Style,
     pub is_superscript: bool,
+    pub is_subscript: bool,
     pub link: Option<Arc<str>>,
 }
 
@@ -66,15 +71,16 @@ pub fn spans(lines: &[Line], vocabulary: &Vocabulary) -> Vec<Span> {
 }
 
 fn format(word: &Word, line: &Line) -> Format {
-    let is_superscript =
-        word.size < 0.9 * line.size && word.baseline < line.baseline - 0.2 * line.size;
-    let is_plain = is_superscript || word.style.is_fixed_pitch;
+    let rise =
+        if word.size < 0.9 * line.size { (line.baseline - word.baseline) / line.size } else { 0.0 };
+    let (is_superscript, is_subscript) = (rise > MIN_RISE, rise < -MIN_DROP);
+    let is_plain = is_superscript || is_subscript || word.style.is_fixed_pitch;
     let style = Style {
         is_bold: word.style.is_bold && !is_plain,
         is_italic: word.style.is_italic && !is_plain,
         ..word.style
     };
-    Format { style, is_superscript, link: word.link.clone() }
+    Format { style, is_superscript, is_subscript, link: word.link.clone() }
 }
 
 /// Writes each row of dots as an ellipsis.

@@ -90,7 +90,9 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn new(words: Vec<Word>, page: u32) -> Self {
+    pub fn new(mut words: Vec<Word>, page: u32) -> Self {
+        // A whole document's lines are held at once.
+        words.shrink_to_fit();
         let first = &words[0];
         let is_even = words.iter().all(|word| word.size == first.size);
         let usual =

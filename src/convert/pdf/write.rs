@@ -211,6 +211,7 @@ impl<'a> Writer<'a> {
             && span.text.chars().filter(|character| character.is_alphanumeric()).count() > 1;
         let tags = [
             ("sup", span.format.is_superscript),
+            ("sub", span.format.is_subscript),
             ("strong", is_bold && may_stress && !self.body.is_bold),
             ("em", is_italic && may_stress),
             ("code", is_fixed_pitch && !(is_prominent && span.text.split(' ').count() > 2)),

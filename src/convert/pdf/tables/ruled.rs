@@ -1,7 +1,7 @@
 //! Finds tables by their rules: a grid of them, or level ones of the same length.
 
 use super::{
-    Table, grid,
+    Cell, Table, grid,
     rules::{Rule, Rules, SNAP, between},
     unruled::is_tabular,
 };
@@ -25,7 +25,8 @@ pub fn take_ruled(page: &mut Page, rules: &Rules) -> Vec<Table> {
         for area in tabular_areas(page, &stack) {
             if !tables.iter().any(|table: &Table| table.rect.touches(area.grown(-SNAP))) {
                 tables.extend(take(page, area, rules, |table, lines| {
-                    table.records() >= 2 && is_tabular(table, lines)
+                    (table.records() >= 2 && is_tabular(table, lines))
+                        || is_blank_form(table, rules)
                 }));
             }
         }
@@ -94,6 +95,15 @@ fn is_divided(lines: &[Line], rules: &Rules) -> bool {
             .any(|rule| rule.covers(line.rect.center().1))
     };
     lines.iter().any(is_crossed)
+}
+
+/// Whether a table has a bold, ruled-off header over labels, with its other cells left to fill in.
+fn is_blank_form(table: &Table, rules: &Rules) -> bool {
+    let is_heading = |cell: &Cell| cell.is_filled() && cell.lines.iter().all(Line::is_bold);
+    table.rows.len() > 2
+        && table.records() == 1
+        && table.rows[0].iter().all(is_heading)
+        && rules.within(table.rect).level.len() > 2
 }
 
 fn is_filled_in(table: &Table) -> bool {
