@@ -120,9 +120,10 @@ fn row_starts(lines: &[TextRow], ruled: &[Vec<bool>]) -> Vec<bool> {
             && (band[0] == 0 || !ruled[band[0]][0]);
         let labelled =
             own.iter().filter(|line| line.cells[0].is_some() && line.filled().count() > 1).count();
+        let are_labels = own.iter().all(|line| line.filled().all(|(column, _)| column == 0));
         let is_body = bands <= MAX_SECTIONS
             && own.len() * 2 > lines.len()
-            && (bands == 1 || (labelled >= 3 && !is_drawn_as_one_row(own)));
+            && (bands == 1 || are_labels || (labelled >= 3 && !is_drawn_as_one_row(own)));
         let is_two_records = records == 2
             && own.len() <= 3
             && own.iter().filter(|line| line.figures() > 1).count() == 2;

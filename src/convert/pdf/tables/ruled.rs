@@ -222,26 +222,37 @@ fn tabular_areas(page: &Page, stack: &[Rule]) -> Vec<Rect> {
     areas.into_iter().map(|area| with_open_rows(area, page)).collect()
 }
 
+/// Whether the lines between two rules could be rows of a table.
 fn holds_rows(lines: &[Line], band: Rect) -> bool {
     /// In ems.
     const MAX_ROW_GAP: f32 = 3.0;
-    let Some(first) = lines.first() else { return band.height() < 4.0 * SNAP };
-    let is_close = |bottom: f32, top: f32| top - bottom < MAX_ROW_GAP * first.size;
-    let is_whole = |line: &&Line| line.phrases().count() == 1;
-    let is_prose = |line: &&Line| {
-        line.phrases().any(|words| {
-            words[words.len() - 1].right - words[0].left > 0.7 * band.width() && words.len() > 5
-        }) && is_whole(line)
+    /// A header or a group's label may be this long, with no cells.
+    const MAX_LABEL_LINES: usize = 2;
+    let (Some(first), Some(last)) = (lines.first(), lines.last()) else {
+        return band.height() < 4.0 * SNAP;
     };
-    is_close(band.top, first.rect.top)
-        && is_close(lines[lines.len() - 1].rect.bottom, band.bottom)
-        && lines.windows(2).all(|pair| is_close(pair[0].rect.bottom, pair[1].rect.top))
-        && !lines.iter().any(|line| is_caption(&line.text()) && line.phrases().count() <= 2)
-        && lines.iter().filter(is_prose).count() <= lines.len() / 8 + usize::from(lines.len() == 1)
-        && lines.iter().all(|line| line.size < 1.15 * first.size || lines.len() <= 2)
-        && (share(lines, |line| is_whole(&line)) < 0.85
-            || (lines.len() <= 2 && !lines.iter().any(is_code)))
-        && (share(lines, |line| is_whole(&line)) < 0.3 || !lines.iter().all(is_code))
+    let is_close = |bottom: f32, top: f32| top - bottom < MAX_ROW_GAP * first.size;
+    let is_compact = is_close(band.top, first.rect.top)
+        && is_close(last.rect.bottom, band.bottom)
+        && lines.windows(2).all(|pair| is_close(pair[0].rect.bottom, pair[1].rect.top));
+    let is_short = lines.len() <= MAX_LABEL_LINES;
+    let is_title = |line: &Line| {
+        (is_caption(&line.text()) && line.phrases().count() <= 2)
+            || (!is_short && line.size >= 1.15 * first.size)
+    };
+    let is_whole = |line: &Line| line.phrases().count() == 1;
+    let is_prose = |line: &&Line| {
+        is_whole(line) && line.words.len() > 5 && line.rect.width() > 0.7 * band.width()
+    };
+    let has_prose =
+        lines.iter().filter(is_prose).count() > lines.len() / 8 + usize::from(lines.len() == 1);
+    let whole = share(lines, is_whole);
+    let is_listing = whole >= 0.3 && lines.iter().all(is_code);
+    let are_labels = !lines.iter().any(is_code)
+        && (is_short || lines.iter().all(|line| line.rect.right < band.center().0));
+    is_compact
+        && (whole < 0.85 || are_labels)
+        && !(has_prose || is_listing || lines.iter().any(is_title))
 }
 
 /// Adds the rows just above the first rule and below the last, which some tables leave open.
