@@ -21,7 +21,8 @@ test('a page of any length is scored, and loses no paragraph', () => {
 })
 
 test('an article that shows one section at a time keeps them all, and a lone hidden one goes', () => {
-  const hidden = (name, text) => `<div class="${name} hidden" style="display:none"><p>${text} ${SENTENCE}</p></div>`
+  const hidden = (name, text) =>
+    `<div class="${name} hidden" style="display:none"><p>${text} ${SENTENCE}</p></div>`
   const slides = each(5, (n) => hidden('part', `Slide ${n}.`))
   const got = markdown(site(`<article>${paragraphs(1)}${slides}${hidden('note', 'Unseen.')}</article>`))
   assert.deepEqual([got.match(/Slide/g).length, got.includes('Unseen')], [5, false])
@@ -30,7 +31,9 @@ test('an article that shows one section at a time keeps them all, and a lone hid
 test('a guide that scripts would draw gives the steps that it declares', () => {
   const step = ['Stop the worker.', 'Copy its journal.'].map((text) => ({ '@type': 'HowToStep', text }))
   const guide = JSON.stringify({ '@type': 'HowTo', description: SENTENCE, step })
-  const got = markdown(`<title>Jobs</title><script type="application/ld+json">${guide}</script><div id=root></div>`)
+  const got = markdown(
+    `<title>Jobs</title><script type="application/ld+json">${guide}</script><div id=root></div>`,
+  )
   assert.equal(got, `# Jobs\n\n${SENTENCE}\n\n1. Stop the worker.\n2. Copy its journal.\n`)
 })
 

@@ -1,6 +1,11 @@
 // PDFs that are scanned, encrypted, damaged or built to mislead.
 import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import path from 'node:path'
 import { test } from 'node:test'
+import { constants, deflateRawSync, deflateSync } from 'node:zlib'
+import { crawl } from 'cyte'
+import { scratch } from './support/files.mjs'
 import { pdf, scan, stream, text } from './support/pdf.mjs'
 import { convert, PROSE, prose, read, run } from './support/pdf-reading.mjs'
 
@@ -21,6 +26,31 @@ const failures = {
 for (const [name, [bytes, code, message]] of Object.entries(failures)) {
   test(`${name} is an error`, () => assert.rejects(read(bytes), { code, message }))
 }
+
+test('a file that overflows the stack, inflates or never ends fails alone, and the crawl goes on', async (t) => {
+  const mebibyte = deflateRawSync(Buffer.alloc(1 << 20, ' '), { finishFlush: constants.Z_FULL_FLUSH })
+  const bomb = deflateSync(Buffer.concat([Buffer.from([0x78, 0x9c]), ...Array(8000).fill(mebibyte)]))
+  // Each form draws the next one twice.
+  const form = (id) => [id, stream('/Subtype/Form/Resources 4 0 R', `/F${id + 1} Do /F${id + 1} Do`)]
+  const forms = Array.from({ length: 15 }, (_, at) => form(10 + at))
+  const resources = `/XObject<<${forms.map(([id]) => `/F${id} ${id} 0 R`).join('')}>>`
+  const files = {
+    'a-deep.pdf': pdf([prose(200)], { catalog: `/Deep ${'['.repeat(400_000)}${']'.repeat(400_000)}` }),
+    'b-bomb.pdf': pdf([{ content: bomb.toString('latin1'), filter: '/Filter[/FlateDecode/FlateDecode]' }]),
+    'c-slow.pdf': pdf(Array(3000).fill('/F10 Do '.repeat(9)), {
+      resources,
+      objects: Object.fromEntries(forms),
+    }),
+    'd-sound.pdf': pdf([prose(200)]),
+  }
+  const folder = scratch(t)
+  for (const [name, bytes] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), bytes)
+  const [deep, inflated, slow, sound] = (await crawl(folder)).pages.sort((a, b) => a.url.localeCompare(b.url))
+  assert.match(deep.error, /a-deep\.pdf is damaged/)
+  assert.match(inflated.error, /b-bomb\.pdf (takes more than|is damaged)/)
+  assert.match(slow.error, /c-slow\.pdf takes more than 10 seconds/)
+  assert.equal(sound.markdown.trim(), PROSE)
+})
 
 test('pages past the end are an error', async (t) => {
   const { code, stderr } = await run(t, pdf([prose(200)]), '--pages', '2-3')

@@ -63,9 +63,10 @@ impl LocalRoots {
                 .require_git(is_in_repository)
                 .sort_by_file_name(Ord::cmp);
             walk.filter_entry(move |entry| {
-                let is_output = || entry.path().canonicalize().ok() == output;
                 let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-                !is_hidden(&entry.file_name().to_string_lossy()) && !(is_folder && is_output())
+                let is_output =
+                    is_folder && output.is_some() && entry.path().canonicalize().ok() == output;
+                !(is_output || is_hidden(&entry.file_name().to_string_lossy()))
             });
             for entry in walk.build() {
                 match entry {
