@@ -61,6 +61,25 @@ test('documents are pages like any other, and stay fresh once they are stored', 
   await jobs.assertHolds({ ...MARKS, '/docs/plan.docx': 'markrevised' })
 })
 
+test('a document may be anywhere on the host, where it outlasts an outage, but on no other host', async (t) => {
+  const other = await serve(t)
+  const site = await serve(t, {
+    '/docs/': page(
+      'Home',
+      ['lost', '/uploads/a.docx', '/uploads/b', `${other.url}/c.docx`],
+      marked('markhome', prose(2)),
+    ),
+    '/uploads/a.docx': typed('application/msword', word('marka')),
+  })
+  const jobs = threeJobs(t, site, { documents: true })
+  await jobs.run()
+  assert.deepEqual([site.hits('/uploads/b'), other.requests], [0, []])
+  site.routes['/docs/'] = { status: 503 }
+  site.routes['/uploads/a.docx'].body = word('markb')
+  await jobs.run()
+  await jobs.assertHolds({ '/docs/': 'markhome', '/uploads/a.docx': 'markb' })
+})
+
 test("a viewer's page follows its document, and outlasts an outage of any part", async (t) => {
   const paths = { '/a': { $ref: 'a.json' } }
   const operation = (mark) =>

@@ -87,7 +87,7 @@ impl Coverage {
         let is_allowed = plan.depth.is_none_or(|limit| page.depth <= limit)
             && scope.globs.admit(&page.capture.url);
         is_allowed
-            && (is_own && (self.has_start_moved || scope.is_in_area(&page.capture.url))
+            && (is_own && (self.has_start_moved || scope.contains(&page.capture.url))
                 || has_turned_up())
     }
 }

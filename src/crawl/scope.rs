@@ -26,6 +26,7 @@ pub struct Scope {
     pub is_in_copies: bool,
     area: Roots,
     starts: Roots,
+    hosts: Roots,
     domain: Option<String>,
 }
 
@@ -48,6 +49,7 @@ impl Scope {
             is_in_copies: roots.iter().any(copies::is_generated),
             area: Roots::widened(roots, extent),
             starts: Roots::new(starts),
+            hosts: Roots::widened(roots, Extent::Host),
             domain: roots.first().filter(has_domain).map(roots::domain),
         }
     }
@@ -93,10 +95,15 @@ impl Scope {
     }
 
     pub fn contains(&self, url: &Url) -> bool {
-        self.is_in_area(url) && self.globs.admit(url)
+        (self.is_in_area(url) || self.is_own_document(url)) && self.globs.admit(url)
     }
 
-    /// As `contains`, whatever the globs say.
+    /// Sites keep their PDF and office files apart from their pages, as in `/uploads/`.
+    fn is_own_document(&self, url: &Url) -> bool {
+        Kind::of_link(url) == Some(Kind::Document) && self.hosts.cover(url)
+    }
+
+    /// Whether it is beneath the roots, whatever the globs say.
     pub fn is_in_area(&self, url: &Url) -> bool {
         self.starts.has(url) || self.area.cover(url)
     }

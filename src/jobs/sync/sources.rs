@@ -8,9 +8,10 @@ use url::Url;
 use super::manifest::{Format, Manifest, ManifestSource};
 use crate::{
     base::to_json,
+    convert::Kind,
     crawl::{Extent, Roots, StoredPage},
     output::feed::{RecordSource, canonical},
-    url::{HostKey, digest},
+    url::{HostKey, digest, is_local, same_site},
 };
 
 /// A source's number is its place by tier, and then in the manifest.
@@ -77,8 +78,15 @@ impl Sources {
                     || widened.as_ref().unwrap_or(followed).cover(url)
             })
         };
+        // A source's documents may be anywhere on its hosts.
+        let is_own_document = |number: &usize| {
+            let url = &page.capture.url;
+            Kind::of_link(url) == Some(Kind::Document)
+                && !is_local(url)
+                && self.get(*number).followed().any(|root| same_site(root, url))
+        };
         let on_host = urls().filter_map(|url| self.by_host.get(&HostKey::of(url))).flatten();
-        own.into_iter().chain(on_host.copied()).find(reaches)
+        own.into_iter().chain(on_host.copied()).find(reaches).or(own.filter(is_own_document))
     }
 
     pub fn record_source(&self, name: &str) -> Option<RecordSource<'_>> {
