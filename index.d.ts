@@ -177,6 +177,21 @@ export interface ContentOptions {
   frontmatter?: boolean;
   /** Report what was dropped from the page, and why. */
   explain?: boolean;
+  /** Also give the page's canonical address, image, meta tags and JSON-LD. */
+  metadata?: boolean;
+  /** Also give the page's tables, as rows of text. */
+  tables?: boolean;
+  /** Also give data by CSS. A field is a selector, {select, attr}, or {each, fields} for a list. */
+  fields?: Record<string, string | {
+    /** The first element that matches. With neither this nor `each`, the enclosing one. */
+    select?: string | null;
+    /** Every element that matches, as a list. */
+    each?: string | null;
+    /** Take this attribute, in place of the text. */
+    attr?: string | null;
+    /** Take these fields from within the element, in place of the text. */
+    fields?: Record<string, unknown> | null;
+  }> | null;
 }
 
 /** When and how a browser is used. */
@@ -188,6 +203,40 @@ export interface BrowserOptions {
   render?: "auto" | "never" | "always";
   /** Use a browser, and wait until an element matches this selector. */
   waitFor?: string | null;
+  /** Use a browser, and take these steps: click, fill, press, scroll and wait. */
+  actions?: ({
+    /** The CSS selector of the element to click. */
+    click: string;
+    /** Click every match, and not only the first. */
+    all?: boolean;
+  } | {
+    /** The CSS selector of a field, or of a list to choose from. */
+    fill: string;
+    /** The text to enter. */
+    value: string;
+    /** Keep the value out of the page's text, as is done for a password field. */
+    secret?: boolean;
+  } | {
+    /** A key, such as "Enter" or "Control+A". */
+    press: string;
+  } | {
+    /** "up" or "down" for one screen, "end" until nothing is added, or a selector to scroll to. */
+    scroll: string;
+  } | {
+    /** Milliseconds, or a selector that must come to match. */
+    wait: number | string;
+  })[];
+  /** Use a browser, and click this element once. */
+  click?: string | string[];
+  /** Use a browser, and click this element until it goes or adds nothing. */
+  loadMore?: string | null;
+  /** Use a browser, and scroll until nothing is added. */
+  scroll?: boolean;
+  /**
+   * The most times that a list is made to grow, by a click or a scroll.
+   * @default 50
+   */
+  maxRounds?: number;
   /** The Chrome, Chromium or Edge to start, or the DevTools address of one that is running. */
   browser?: string | null;
 }
@@ -198,6 +247,8 @@ export interface RequestOptions {
   header?: string | string[] | Record<string, string>;
   /** Send "name=value" cookies, to the origin that you named only. */
   cookie?: string | string[];
+  /** Start from the cookies and local storage in this Playwright storage state or cookies.txt. */
+  storageState?: string | Record<string, unknown> | null;
   /**
    * The User-Agent header.
    * @default "cyte/0.1.0"
@@ -225,7 +276,7 @@ export interface RequestOptions {
 }
 
 /** Which pages of a site are fetched, and how fast. */
-export interface SiteOptions extends RequestOptions, ContentOptions, BrowserOptions {
+export interface SiteOptions extends ContentOptions, RequestOptions, BrowserOptions {
   /**
    * Where links may lead: beneath the start's path, anywhere on its host, or on its subdomains too.
    * @default "path"
@@ -322,7 +373,7 @@ export interface ExtractHtmlOptions extends ContentOptions {
 }
 
 /** The options of `extract`. */
-export interface ExtractOptions extends RequestOptions, ContentOptions, BrowserOptions {
+export interface ExtractOptions extends ModelOptions, ContentOptions, RequestOptions, BrowserOptions {
   /** Give only the headings, each with its anchor and the tokens in its section. */
   outline?: boolean;
   /** Give only this section, named by its heading or its #anchor. */
@@ -335,6 +386,12 @@ export interface ExtractOptions extends RequestOptions, ContentOptions, BrowserO
   offset?: number | null;
   /** Only these pages of a PDF, as in 3, 3-7 or 3-. */
   pages?: string | number | null;
+  /** Use a browser, and save a PNG of the whole page in this file. */
+  screenshot?: string | null;
+  /** Also give data of this JSON Schema, which the model fills in from the page. */
+  schema?: Record<string, unknown> | null;
+  /** What to tell the model, besides the schema. */
+  prompt?: string | null;
 }
 
 /** The options of `extractMany`. */
@@ -366,7 +423,7 @@ export interface LinksOptions extends RequestOptions, BrowserOptions {
 }
 
 /** The options of `crawl` and `crawlStream`. */
-export interface CrawlOptions extends SiteOptions {
+export interface CrawlOptions extends SiteOptions, ModelOptions {
   /** The folder to save pages in. */
   output?: string | null;
   /** Remove this host's folder first, once the start page has answered. */
@@ -388,6 +445,10 @@ export interface CrawlOptions extends SiteOptions {
   markdown?: boolean;
   /** Name every address that is skipped, and why. */
   verbose?: boolean;
+  /** Also give data of this JSON Schema, which the model fills in from the page. */
+  schema?: Record<string, unknown> | null;
+  /** What to tell the model, besides the schema. */
+  prompt?: string | null;
 }
 
 /** The options of `okf`. */
@@ -498,7 +559,11 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
   fresh?: boolean;
   /** Also rewrite the unchanged records that another model wrote, or that none did. */
   rewrite?: boolean;
-  /** An origin that may receive the headers and cookies, or "*" for any that a manifest names. */
+  /** Post each run to this address, as JSON, when it ends. */
+  webhook?: string | null;
+  /** Sign every webhook's body with this key, by HMAC-SHA256. */
+  webhookSecret?: string | null;
+  /** An origin that may receive the headers, cookies and typed values, or "*" for any that a manifest names. */
   credentialsFor?: string | string[];
   /**
    * Where links may lead: beneath the start's path, anywhere on its host, or on its subdomains too.
@@ -565,6 +630,17 @@ export interface SyncOptions extends ModelOptions, RequestOptions, BrowserOption
    * @default true
    */
   images?: boolean;
+  /** Also give data by CSS. A field is a selector, {select, attr}, or {each, fields} for a list. */
+  fields?: Record<string, string | {
+    /** The first element that matches. With neither this nor `each`, the enclosing one. */
+    select?: string | null;
+    /** Every element that matches, as a list. */
+    each?: string | null;
+    /** Take this attribute, in place of the text. */
+    attr?: string | null;
+    /** Take these fields from within the element, in place of the text. */
+    fields?: Record<string, unknown> | null;
+  }> | null;
 }
 
 /** The options of `cyte serve`. */
@@ -582,10 +658,22 @@ export interface ServeOptions extends SyncOptions {
   /** Require "Authorization: Bearer" with this secret. */
   token?: string | null;
   /**
-   * How many runs work at once. Others wait for their turn.
+   * How many runs work at once, and how many crawls and batches. Others wait for their turn.
    * @default 4
    */
   maxRuns?: number;
+  /**
+   * Seconds for which the results of a crawl or a batch are kept once it has ended.
+   * @default 86400
+   */
+  keepResults?: number;
+  /**
+   * The most bytes that those results may take on the disk.
+   * @default 1073741824
+   */
+  maxResultBytes?: number;
+  /** The crawl, bundle or folder that /api/search searches, in place of the store. */
+  searchFolder?: string | null;
 }
 
 /** The options of `exportRun` and `exportStream`. */
@@ -657,7 +745,7 @@ export interface WorkerOptions extends RequestOptions, BrowserOptions {
    * @default 8
    */
   concurrency?: number;
-  /** An origin that may receive the headers and cookies, or "*" for any that a manifest names. */
+  /** An origin that may receive the headers, cookies and typed values, or "*" for any that a manifest names. */
   credentialsFor?: string | string[];
 }
 
@@ -767,6 +855,12 @@ export interface Page {
   dropped?: Dropped[];
   /** What could not be read, such as the scanned pages of a PDF. */
   notes?: string[];
+  /** With `metadata`: what the page says about itself. */
+  metadata?: PageMetadata;
+  /** With `tables`: its tables of data, in order. */
+  tables?: Table[];
+  /** With `fields` or `schema`: the values. */
+  data?: unknown;
 }
 
 /** A link from a page. */
@@ -790,6 +884,36 @@ export interface Dropped {
   reason: string;
   /** The start of its text. */
   text: string;
+}
+
+/** What a page and its response declare. */
+export interface PageMetadata {
+  /** The address that the page prefers for itself. */
+  canonical: string | null;
+  /** The address of the picture that stands for it. */
+  image: string | null;
+  /** The name of its site. */
+  siteName: string | null;
+  /** Its Open Graph type, such as `article`. */
+  type: string | null;
+  /** The HTTP status, if it was fetched. */
+  status: number | null;
+  /** The `Content-Type` header. */
+  contentType: string | null;
+  /** The first value of each `<meta>`, by its name or property in lower case. */
+  meta: Record<string, string>;
+  /** Each JSON-LD object that can be read. */
+  jsonLd: unknown[];
+}
+
+/** A table of data. Every row is as long as the others. */
+export interface Table {
+  /** Its own title. */
+  caption: string | null;
+  /** The columns' names, with " / " between those of several rows. It is empty if there are none. */
+  header: string[];
+  /** The text of each cell. */
+  rows: string[][];
 }
 
 /**
@@ -821,6 +945,12 @@ export interface Reading {
   dropped?: Dropped[];
   /** What could not be read, such as the scanned pages of a PDF. */
   notes?: string[];
+  /** With `metadata`: what the page says about itself. */
+  metadata?: PageMetadata;
+  /** With `tables`: its tables of data, in order. */
+  tables?: Table[];
+  /** With `fields` or `schema`: the values. */
+  data?: unknown;
   /** With `outline`: the headings, in order. */
   outline?: OutlineEntry[];
   /** What `maxTokens` left out, if anything. */
@@ -879,6 +1009,12 @@ export type ExtractOutcome =
       dropped?: Dropped[];
       /** What could not be read, such as the scanned pages of a PDF. */
       notes?: string[];
+      /** With `metadata`: what the page says about itself. */
+      metadata?: PageMetadata;
+      /** With `tables`: its tables of data, in order. */
+      tables?: Table[];
+      /** With `fields` or `schema`: the values. */
+      data?: unknown;
       /** With `outline`: the headings, in order. */
       outline?: OutlineEntry[];
       /** What `maxTokens` left out, if anything. */
@@ -940,6 +1076,14 @@ export interface SucceededPage {
   filePath?: string;
   /** With `explain`: what was left out. */
   dropped?: Dropped[];
+  /** What could not be read, such as the end of an endless list. */
+  notes?: string[];
+  /** With `metadata`: what the page says about itself. */
+  metadata?: PageMetadata;
+  /** With `tables`: its tables of data, in order. */
+  tables?: Table[];
+  /** With `fields` or `schema`: the values. */
+  data?: unknown;
 }
 
 /** A page that gave an error. */
@@ -1184,6 +1328,8 @@ export interface KnowledgeRecord {
   title: string;
   /** Markdown, or JSON with sorted keys for `api_json`. */
   content: string;
+  /** With `fields`: their values. A change in them is an update. */
+  data?: unknown;
   /** Where the page stands in its site, as in `Guides/Authentication`. */
   section_path: string;
   /** When the site last confirmed the record, in ISO 8601. */

@@ -1,6 +1,7 @@
 // A manifest spread over workers, through a real Redis.
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
+import fs from 'node:fs'
 import { describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { promisify } from 'node:util'
@@ -124,12 +125,19 @@ describe('a queue', { skip, concurrency: 3 }, () => {
       traffic += words.join(' ')
     })
     const given = manifest(source(site, ['/']))
-    await assert.rejects(store.sync(given, { queue: queue.url, header: 'X-Key: hush0' }), {
-      code: 'INVALID_OPTION',
-    })
-    await worker(t, queue, '--header', 'X-Key: hush1', '--cookie', 'a=hush2', '--credentials-for', site.url)
+    const storageState = `${store.cwd}/cookies.txt`
+    fs.writeFileSync(storageState, '127.0.0.1\tFALSE\t/\tFALSE\t0\tb\thush5\n')
+    for (const secret of [
+      { header: 'X-Key: hush0' },
+      { storageState },
+      { actions: [{ fill: 'input', value: 'hush6' }] },
+    ])
+      await assert.rejects(store.sync(given, { queue: queue.url, ...secret }), { code: 'INVALID_OPTION' })
+    const credentials = ['--header', 'X-Key: hush1', '--cookie', 'a=hush2', '--storage-state', storageState]
+    await worker(t, queue, ...credentials, '--credentials-for', site.url)
     await store.sync(given, { queue: queue.url, proxy: 'http://me:hush4@proxy.invalid' })
     assert.equal(site.requests.at(-1).headers['x-key'], 'hush1')
+    assert.match(site.requests.at(-1).headers.cookie, /b=hush5/)
     await until(() => traffic.includes('all about Home'))
     assert.doesNotMatch(traffic, /hush/)
   })

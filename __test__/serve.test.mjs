@@ -1,41 +1,13 @@
 // The HTTP API, through the built command.
 import assert from 'node:assert/strict'
-import { once } from 'node:events'
 import http from 'node:http'
 import net from 'node:net'
-import { text } from 'node:stream/consumers'
 import test from 'node:test'
 import { runs } from 'cyte'
-import { cyte, jsonLines, start, until } from './support/cli.mjs'
+import { gated, server } from './support/api.mjs'
+import { cyte, until } from './support/cli.mjs'
 import { page, serve } from './support/site.mjs'
 import { counts, manifest, source, tracker } from './support/sync.mjs'
-
-async function server(t, args = ['--allow-private'], store = tracker(t)) {
-  const started = start(['serve', '--port', '0', '--delay', '0', ...args], { cwd: store.cwd })
-  t.after(() => started.child.kill('SIGKILL'))
-  await until(() => started.output.stderr.includes('\n'))
-  const [, port] = /^Listening on http:\/\/[\d.]+:(\d+)/.exec(started.output.stderr)
-  /** With a body, it is a POST. */
-  async function ask(path, body, headers) {
-    const method = body === undefined ? 'GET' : 'POST'
-    headers = { 'content-type': 'application/json', ...headers }
-    const request = http.request({ host: '127.0.0.1', port, path, method, headers })
-    const [response] = await once(
-      request.end(typeof body === 'object' ? JSON.stringify(body) : body),
-      'response',
-    )
-    const parse = response.headers['content-type'] === 'application/json' ? JSON.parse : jsonLines
-    return { status: response.statusCode, headers: response.headers, body: parse(await text(response)) }
-  }
-  return { ...started, port, ask, store }
-}
-
-/** A page that is not sent until `release` is called. */
-function gated() {
-  const gate = {}
-  const opened = new Promise((resolve) => Object.assign(gate, { release: resolve }))
-  return Object.assign(gate, { route: ({ url }) => opened.then(() => page(url)) })
-}
 
 test('the five routes work, and the history survives a restart', async (t) => {
   const site = await serve(t, { '/': page('Home'), '/guides/': page('Guides') })
@@ -238,7 +210,14 @@ test('the OpenAPI document has every route, and the fields of real answers', asy
 
   const { schemas } = document.components
   const routes = ['/api/crawls', '/api/crawls/{run_id}', '/api/sources', '/api/exports/build', '/healthz']
-  assert.deepEqual(Object.keys(document.paths), routes)
+  const jobs = ['/crawl', '/batch/scrape'].flatMap((job) => [job, `${job}/{id}`, `${job}/{id}/errors`])
+  const scraping = ['/v1', '/v2'].flatMap((version) =>
+    ['/scrape', '/map', '/crawl/active', ...jobs].map((route) => version + route),
+  )
+  assert.deepEqual(
+    Object.keys(document.paths).sort(),
+    [...routes, ...scraping, '/api/search', '/{url}', '/'].sort(),
+  )
   assert.deepEqual([schemas.Run.required, schemas.KnowledgeRecord.required], [run, record].map(Object.keys))
   for (const [, name] of JSON.stringify(document).matchAll(/"\$ref":"(?:#\/components\/schemas\/)?(.+?)"/g)) {
     assert.ok(name in schemas, name)

@@ -41,6 +41,17 @@ export function prepare(): void {
   })
 }
 
+/** Runs before the page's own scripts, which may have changed an item since an earlier document. */
+export function restoreLocalStorage(saved: {
+  origin: string
+  items: { name: string; value: string }[]
+}): void {
+  if (location.origin !== saved.origin) return
+  for (const { name, value } of saved.items) {
+    if (localStorage.getItem(name) === null) localStorage.setItem(name, value)
+  }
+}
+
 /** Samples the page's state. The result is Rust's `PageProbe`. */
 export function probe(waitFor: string | null) {
   const SKIPPED_TAGS = ['script', 'style', 'noscript', 'template']
@@ -93,6 +104,63 @@ export function probe(waitFor: string | null) {
   } catch {
     return 'badSelector'
   }
+}
+
+/** Counts what is shown, which grows too when a list only reveals items that it had. */
+export function shownSize(): number {
+  // biome-ignore lint/performance/useDomNodeTextContent: hidden text must not count
+  return (document.body?.innerText.length ?? 0) + document.images.length
+}
+
+/** Scrolls the window, and each panel that scrolls by itself, to its end, a screen at a time. */
+export async function scrollToEnd(): Promise<void> {
+  const MAX_SCREENS = 50
+  // A new observer is called once the next frame has told the page's own observers.
+  const nextFrame = () =>
+    new Promise((resolve) => {
+      const observer = new IntersectionObserver(() => resolve(observer.disconnect()))
+      observer.observe(document.documentElement)
+    })
+  const top = document.scrollingElement ?? document.documentElement
+  // A list's end may never leave so tall a window. Its observer fires only when it comes back.
+  const { translate } = document.documentElement.style
+  document.documentElement.style.translate = '-100000px'
+  await nextFrame()
+  document.documentElement.style.translate = translate
+  const isPanel = (element: Element) =>
+    element.clientHeight > 0 && /auto|scroll/.test(getComputedStyle(element).overflowY)
+  const panels = [...new Set([top, ...[...document.querySelectorAll('*')].filter(isPanel)])]
+  const ends = new Map(panels.map((panel) => [panel, panel.scrollHeight - panel.clientHeight]))
+  for (let screens = 1; screens <= MAX_SCREENS && ends.size > 0; screens++) {
+    for (const [panel, end] of ends) {
+      const next = screens === MAX_SCREENS ? end : Math.min(end, panel.scrollTop + panel.clientHeight)
+      const before = panel.scrollTop
+      panel.scrollTo({ top: next, behavior: 'instant' })
+      if (next === end || panel.scrollTop === before) ends.delete(panel)
+      // What fits its window sends no event by itself.
+      if (panel.scrollTop === before)
+        (panel === top ? document : panel).dispatchEvent(new Event('scroll', { bubbles: panel === top }))
+    }
+    await nextFrame()
+  }
+}
+
+/** Moves the window by its own height: down for 1, and up for -1. */
+export function scrollOneScreen(direction: number): void {
+  scrollBy({ top: direction * innerHeight, behavior: 'instant' })
+  document.dispatchEvent(new Event('scroll', { bubbles: true }))
+}
+
+/** Starts the images that wait to come into view, and goes back to the top. */
+export function loadImages(): void {
+  for (const image of document.images) image.loading = 'eager'
+  scrollTo({ top: 0, behavior: 'instant' })
+}
+
+/** Whether a field is for a password, a token or a one-time code. */
+export function isSecretField(field: Element): boolean {
+  const names = ['type', 'name', 'id', 'autocomplete'].map((name) => field.getAttribute(name)).join(' ')
+  return /passw|passcode|passphrase|token|secret|api.?key|one-time-code|\botp\b/i.test(names)
 }
 
 /** The document as HTML, with its open shadow trees. */

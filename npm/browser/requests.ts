@@ -11,6 +11,14 @@ export interface Route {
   document?: string
   /** The document that a script navigated to, which Rust then treats as a redirect. */
   navigatedTo?: string
+  /** Once the user's steps have begun, the tab loads the documents that they lead to. */
+  isActing?: boolean
+  /** Set by a click or a key of the user's, for one form. */
+  mayPost?: boolean
+  /** Set for a screenshot. */
+  loadsImages: boolean
+  /** The origins of the documents that the tab has loaded. */
+  origins: Set<string>
 }
 
 /** The DevTools protocol's `Fetch.requestPaused`. */
@@ -18,6 +26,7 @@ interface PausedRequest {
   requestId: string
   frameId: string
   resourceType: string
+  redirectedRequestId?: string
   request: {
     url: string
     urlFragment?: string
@@ -28,6 +37,7 @@ interface PausedRequest {
 }
 
 const ASSETS = ['Script', 'Stylesheet']
+const VISUALS = ['Image', 'Font']
 /** "Other" takes in the scripts of workers. */
 const DATA = ['XHR', 'Fetch', 'Preflight', 'Other']
 
@@ -63,18 +73,22 @@ export async function handleRequest(
 }
 
 async function respond(
-  { request, resourceType, frameId }: PausedRequest,
+  { request, resourceType, frameId, redirectedRequestId }: PausedRequest,
   route: Route,
 ): Promise<TabResponse | null> {
   const { url, urlFragment = '', method, headers, postDataEntries } = request
   const isDocument = resourceType === 'Document'
-  const isAsset = ASSETS.includes(resourceType)
-  if (resourceType === 'Image') return PIXEL
+  const isAsset = ASSETS.includes(resourceType) || (route.loadsImages && VISUALS.includes(resourceType))
+  if (resourceType === 'Image' && !isAsset) return PIXEL
   if (isDocument) {
-    // A frame's content is never extracted, and a form is not the page's to submit.
-    if (frameId !== route.frameId || method !== 'GET') return null
+    // A frame's content is never extracted.
+    if (frameId !== route.frameId) return null
+    // A form is the user's to submit, and not the page's.
+    if (method !== 'GET' && !route.mayPost && !redirectedRequestId) return null
+    route.mayPost = false
     route.document ??= url
-    if (url !== route.document) route.navigatedTo ??= url + urlFragment
+    route.origins.add(new URL(url).origin)
+    if (url !== route.document && !route.isActing) route.navigatedTo ??= url + urlFragment
   } else if (!isAsset && (!DATA.includes(resourceType) || isNonContent(request))) return null
   if (route.navigatedTo) return null
   const parts = postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'))

@@ -41,7 +41,7 @@ export class Session {
 
   private async renderInTab(load: PageLoadHandle): Promise<void> {
     const plan: RenderPlan = JSON.parse(load.plan())
-    const given = plan.options.browser
+    const given = plan.browser
     const browser = this.browsers.get(given) ?? {
       shared: SharedBrowser.acquire(given),
       idleTabs: [] as Tab[],

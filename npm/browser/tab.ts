@@ -1,11 +1,12 @@
 // A tab with no network of its own, which shows one page after another.
-import { setTimeout as sleep } from 'node:timers/promises'
-import type { Browser, BrowserContext, CDPSession, Page } from 'playwright-core'
-import { clearTabState, prepare, probe, snapshot } from './in-page.js'
+import type { Browser, BrowserContext, CDPSession, Disposable, Page } from 'playwright-core'
+import { clearTabState, prepare, restoreLocalStorage } from './in-page.js'
 import type { PageLoadHandle, RenderOutcome, RenderPlan } from './page-load.js'
 import { handleRequest, type Route } from './requests.js'
+import { Visit } from './visit.js'
 
-const PROBE_INTERVAL_MS = 50
+/** Tall, so that content which loads as it comes into view does load. */
+const VIEWPORT = { width: 1280, height: 2400 }
 
 /** The timeout for steps that are instant unless the browser has hung. */
 const STEP_TIMEOUT_MS = 30_000
@@ -14,6 +15,7 @@ export class Tab {
   private route?: Route
   private cleared?: Promise<void>
   private hasCrashed = false
+  private storageScript?: Disposable
 
   private constructor(
     private readonly context: BrowserContext,
@@ -34,8 +36,7 @@ export class Tab {
         proxy: { server: 'http://nowhere.invalid' },
         serviceWorkers: 'block',
         acceptDownloads: false,
-        // Tall, so that content which loads as it comes into view does load.
-        viewport: { width: 1280, height: 2400 },
+        viewport: VIEWPORT,
         reducedMotion: 'reduce',
       })
       await context.addInitScript(prepare)
@@ -51,15 +52,21 @@ export class Tab {
   async show(load: PageLoadHandle, plan: RenderPlan): Promise<RenderOutcome> {
     await this.cleared
     const { frameTree } = await withTimeout(() => this.devtools.send('Page.getFrameTree'))
-    const route: Route = { load, frameId: frameTree.frame.id }
+    const route: Route = {
+      load,
+      frameId: frameTree.frame.id,
+      loadsImages: plan.screenshot !== null,
+      origins: new Set([new URL(plan.url).origin]),
+    }
     this.route = route
     load.begin()
     try {
-      return await this.waitUntilSettled(route, plan)
+      await withTimeout(() => this.restoreStorage(plan))
+      return await new Visit(this.page, route, plan, () => this.hasCrashed).run()
     } finally {
       this.route = undefined
       // Clear now, or the page would keep running in the idle tab. The next `show` throws any failure.
-      this.cleared = withTimeout(() => this.clear(new URL(plan.url).origin))
+      this.cleared = withTimeout(() => this.clear(route))
       this.cleared.catch(() => {})
     }
   }
@@ -71,41 +78,27 @@ export class Tab {
     clearInterval(again)
   }
 
-  private async waitUntilSettled(
-    route: Route,
-    { url, maxBytes, options }: RenderPlan,
-  ): Promise<RenderOutcome> {
-    await this.page.goto(url, { waitUntil: 'commit', timeout: 0 })
-    for (; !route.navigatedTo; await sleep(PROBE_INTERVAL_MS)) {
-      const sample = await this.evaluate(probe, options.waitFor)
-      if (sample === 'badSelector') return { kind: sample }
-      if (sample === undefined || !route.load.isReady(JSON.stringify(sample))) continue
-      const page = await this.evaluate(snapshot, maxBytes)
-      if (page && !route.navigatedTo) return { kind: 'page', ...page }
-    }
-    const cookies = await this.context.cookies(route.navigatedTo)
-    const lines = cookies.map(({ name, value, path }) => `${name}=${value}; Path=${path}`)
-    return { kind: 'redirect', url: route.navigatedTo, cookies: lines }
-  }
-
-  /** Returns undefined if the page reloaded meanwhile. */
-  private async evaluate<Given, Result>(script: (given: Given) => Result, given: Given) {
-    try {
-      return await this.page.evaluate<Result, unknown>(script as (given: unknown) => Result, given)
-    } catch (error) {
-      if (this.hasCrashed || this.page.isClosed() || !/context was destroyed|navigat/i.test(String(error)))
-        throw error
-    }
+  private async restoreStorage({ url, storage }: RenderPlan): Promise<void> {
+    if (!storage) return
+    // One at a time, since a cookie that the browser refuses would take the others with it.
+    await Promise.allSettled(storage.cookies.map((cookie) => this.context.addCookies([cookie])))
+    const saved = { origin: new URL(url).origin, items: storage.localStorage }
+    this.storageScript = await this.page.addInitScript(restoreLocalStorage, saved)
   }
 
   /** What one page stored must not change the next, or the output would depend on their order. */
-  private async clear(origin: string): Promise<void> {
+  private async clear({ origins, loadsImages }: Route): Promise<void> {
     await this.page.evaluate(clearTabState)
     await this.page.goto('about:blank')
     await Promise.all([
       this.context.clearCookies(),
-      this.devtools.send('Storage.clearDataForOrigin', { origin, storageTypes: 'all' }),
+      ...[...origins].map((origin) =>
+        this.devtools.send('Storage.clearDataForOrigin', { origin, storageTypes: 'all' }),
+      ),
+      this.storageScript?.dispose(),
+      loadsImages && this.page.setViewportSize(VIEWPORT),
     ])
+    this.storageScript = undefined
   }
 }
 

@@ -1,8 +1,8 @@
 // Options from CYTE_<OPTION> and from a dotenv file. Flags win over the environment, and that over the file.
-import { readFileSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import type { Command, Option } from 'commander'
 import { CyteError } from '../lib/error.js'
-import { native } from '../lib/native.js'
+import { readText } from './text-file.js'
 import { restrict } from './untrusted-dotenv.js'
 import { notOverridden, type Variables, variableOf } from './variables.js'
 
@@ -42,12 +42,4 @@ function readDotenv(path: string): Variables {
   return new Map(
     Object.entries(found).flatMap(([name, value]) => (value ? [[name.toUpperCase(), value]] : [])),
   )
-}
-
-function readText(path: string): string {
-  try {
-    return native.decodeText(readFileSync(path))
-  } catch (cause) {
-    throw new CyteError('IO', `Cannot read ${path}: ${(cause as Error).message}.`, { cause })
-  }
 }

@@ -1,6 +1,7 @@
 // Flags, made from the options that Rust declares. Rust also checks their values.
 import { type Command, Option } from 'commander'
 import { native } from '../lib/native.js'
+import { JSON_TITLE, readJsonFlag } from './json-flag.js'
 
 interface Schema {
   description?: string
@@ -18,6 +19,8 @@ interface Declaration {
   defaults?: Record<string, unknown>
   /** The heading in --help, for options that `SHARED_GROUPS` does not place. */
   group?: string
+  /** Only these of the interface's options. */
+  only?: string[]
 }
 
 const SHORT: Record<string, string> = { output: '-o' }
@@ -25,8 +28,42 @@ const SHORT: Record<string, string> = { output: '-o' }
 /** Options that several commands share stand under the same headings in each. */
 const SHARED_GROUPS: Record<string, string[]> = {
   'Content:': ['select', 'remove', 'full', 'links', 'images', 'frontmatter', 'explain'],
-  'Browser:': ['render', 'waitFor', 'browser'],
-  'Requests:': ['header', 'cookie', 'userAgent', 'timeout', 'retries', 'maxBytes', 'proxy', 'caFile'],
+  'Structured data:': ['metadata', 'tables', 'fields', 'schema', 'prompt'],
+  'Browser:': [
+    'render',
+    'waitFor',
+    'actions',
+    'click',
+    'loadMore',
+    'scroll',
+    'maxRounds',
+    'screenshot',
+    'browser',
+  ],
+  'Model:': [
+    'model',
+    'baseUrl',
+    'apiKey',
+    'provider',
+    'apiVersion',
+    'llm',
+    'llmConcurrency',
+    'llmTimeout',
+    'llmPieceTokens',
+    'llmMaxTokens',
+    'temperature',
+  ],
+  'Requests:': [
+    'header',
+    'cookie',
+    'storageState',
+    'userAgent',
+    'timeout',
+    'retries',
+    'maxBytes',
+    'proxy',
+    'caFile',
+  ],
 }
 
 /**
@@ -34,7 +71,10 @@ const SHARED_GROUPS: Record<string, string[]> = {
  * Returns a function that gives the values of all of them, once the command has been parsed.
  */
 export function declare<Options>(command: Command, name: string, how: Declaration = {}): () => Options {
-  const properties: Record<string, Schema> = JSON.parse(native.optionsSchema(name)).properties
+  const all: Record<string, Schema> = JSON.parse(native.optionsSchema(name)).properties
+  const properties = Object.fromEntries(
+    Object.entries(all).filter(([key]) => how.only?.includes(key) ?? true),
+  )
   const declared = new Set(command.options.map((option) => option.attributeName()))
   for (const [key, schema] of Object.entries(properties).filter(([key]) => !declared.has(key))) {
     const group =
@@ -52,6 +92,8 @@ export function declare<Options>(command: Command, name: string, how: Declaratio
 function flagsFor(key: string, schema: Schema): Option[] {
   const flag = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
   const help = schema.description?.replaceAll('\n', ' ').replaceAll('`', '').replace(/\.$/, '') ?? ''
+  if (schema.title === JSON_TITLE)
+    return [new Option(`--${flag} <${JSON_TITLE}>`, help).argParser((value) => readJsonFlag(flag, value))]
   const forms = formsOf(schema)
   const admits = (type: string) => forms.some((form) => [form.type].flat().includes(type))
   if (admits('boolean')) {
@@ -95,6 +137,12 @@ export function declareFormat(command: Command): () => Format {
   ])
   command.option('--json', 'Print JSON').addOption(format)
   return () => command.opts().format ?? (command.opts().json ? 'json' : 'text')
+}
+
+/** Structured data has no place in text, so asking for any makes `implied` the default format. */
+export function formatForData(command: Command, chosen: Format, implied: Format): Format {
+  const asksForData = ['metadata', 'tables', 'fields', 'schema'].some((key) => command.opts()[key])
+  return chosen === 'text' && asksForData ? implied : chosen
 }
 
 export function addExamples(command: Command, examples: string[]): void {

@@ -11,6 +11,7 @@ import { json, printable, report } from './output.js'
 /** Each command is a module of that name in ./commands, loaded only when it is used. */
 const COMMANDS: Record<string, string> = {
   links: "List a page's links",
+  tables: "Print a page's tables as CSV",
   crawl: 'Save a site as a tree of Markdown files',
   okf: 'Save a site as an Open Knowledge Format bundle',
   search: 'Search a crawl, a bundle or a sync store, offline',
@@ -18,7 +19,7 @@ const COMMANDS: Record<string, string> = {
   export: "Print a run's records, or only what changed",
   diff: 'Show what changed in a run',
   runs: 'List the runs in a store, or prune them',
-  serve: 'Offer change tracking over HTTP',
+  serve: "Serve Firecrawl's and Jina Reader's APIs, search and change tracking",
   worker: "Work on a queue's jobs",
   mcp: 'Serve extract, links, crawl and search to an agent, over MCP',
 }

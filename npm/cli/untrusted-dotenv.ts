@@ -27,7 +27,7 @@ const TUNING = [
 ]
 
 /** The options that let a job read pages which the public cannot. */
-const CREDENTIAL_OPTIONS = ['header', 'cookie']
+const CREDENTIAL_OPTIONS = ['header', 'cookie', 'storageState', 'actions']
 
 /** The variables that cyte would have read. Any other is some other program's. */
 const MEANT_FOR_CYTE = /^(CYTE_|(HTTPS?|ALL|NO)_PROXY$)/
@@ -36,7 +36,9 @@ const MEANT_FOR_CYTE = /^(CYTE_|(HTTPS?|ALL|NO)_PROXY$)/
 export function restrict(whole: Variables, command: Command): Variables {
   const file = notOverridden(whole, command)
   const has = (key: string) => command.options.some((option) => option.attributeName() === key)
-  const usesModel = has('model') && command.opts().llm !== false
+  // A command with --schema calls a model for nothing else.
+  const hasTask = !has('schema') || isGiven(command, 'schema')
+  const usesModel = has('model') && command.opts().llm !== false && hasTask
   const isPrivateJob = usesModel && hasCredentials(command)
   if (isPrivateJob) refuseOtherEndpoint(file, command)
   const allowed = isPrivateJob ? TUNING : [...TUNING, ...RECIPIENT]
@@ -54,10 +56,16 @@ export function restrict(whole: Variables, command: Command): Variables {
   return notOverridden(new Map([...whole].filter(([name]) => allowed.includes(name))), command)
 }
 
+function isGiven(command: Command, key: string): boolean {
+  return Boolean(command.opts()[key] || process.env[variableOf(key)])
+}
+
 function hasCredentials(command: Command): boolean {
-  const isGiven = (key: string) => command.opts()[key] || process.env[variableOf(key)]
   // A queue's workers have credentials of their own.
-  return [...CREDENTIAL_OPTIONS, 'queue'].some(isGiven) || command.args.some(native.holdsCredentials)
+  return (
+    [...CREDENTIAL_OPTIONS, 'queue'].some((key) => isGiven(command, key)) ||
+    command.args.some(native.holdsCredentials)
+  )
 }
 
 /** With the file's endpoint merely ignored, pages meant for a local model would go to OpenAI. */

@@ -9,6 +9,10 @@ use serde_json::{Map, Value, json};
 
 use crate::base::{Code, Error, Result};
 
+/// The title of an option whose value is JSON. The CLI parses it, and the option's own type words
+/// its errors.
+pub const JSON_TITLE: &str = "json or @file";
+
 pub trait Options: Default + Serialize + DeserializeOwned + JsonSchema {}
 impl<T: Default + Serialize + DeserializeOwned + JsonSchema> Options for T {}
 
@@ -23,21 +27,21 @@ pub fn read<T: Options>(json: &str) -> Result<T> {
     if let Some(name) = given.keys().find(|name| !known.contains_key(*name)) {
         return Err(unknown(name, &known));
     }
-    T::deserialize(&given).map_err(|cause| {
-        // serde loses the field's name under `flatten`, so each is tried alone.
-        let is_wrong = |(name, value): &(&String, &Value)| {
-            T::deserialize(json!({ name.as_str(): value })).is_err()
-        };
-        match given.iter().find(is_wrong) {
-            Some((name, _)) => {
-                let schema = schema::<T>();
-                invalid(
-                    name,
-                    format!("expected {}", expected(&schema.as_value()["properties"][name])),
-                )
-            }
-            None => Error::new(Code::InvalidOption, format!("Invalid options: {cause}.")),
-        }
+    T::deserialize(&given).map_err(|cause| match wrong_field::<T>(&given) {
+        Some((name, cause)) => match &schema::<T>().as_value()["properties"][name] {
+            own if own["title"] == JSON_TITLE => invalid(name, cause),
+            own => invalid(name, format!("expected {}", expected(own))),
+        },
+        None => Error::new(Code::InvalidOption, format!("Invalid options: {cause}.")),
+    })
+}
+
+/// The first field that `T` cannot take. serde loses its name under `flatten`, so each is tried alone.
+pub fn wrong_field<T: DeserializeOwned>(
+    given: &Map<String, Value>,
+) -> Option<(&str, serde_json::Error)> {
+    given.iter().find_map(|(name, value)| {
+        T::deserialize(json!({ name.as_str(): value })).err().map(|cause| (name.as_str(), cause))
     })
 }
 

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::{
-    Declarations, Extraction, Extractor, Page, Refresh, Source, content,
+    Declarations, Extraction, Extractor, Page, PageMetadata, Refresh, Source, Structured, content,
     dom::{Dom, DomNode, DropReason, MAX_NODES},
     interstitial,
     links::{self, Resolver},
@@ -20,11 +20,14 @@ const MAX_STUB_SIZE: u32 = 60;
 
 impl Extractor {
     pub(super) fn read_html(&self, html: &str, source: Source) -> Result<Extraction> {
-        let document = parse(html, self.select.is_some() || self.remove.is_some(), source)?;
+        let wanted = &self.options.structure;
+        let has_selectors = self.select.is_some() || self.remove.is_some();
+        let document = parse(html, has_selectors || wanted.needs_all_attributes(), source)?;
         let (body, url) = (document.body(), source.url);
         let head = HeadMetadata::read(&document);
         let json_ld = JsonLd::read(&head.json_ld);
         let mut resolver = Resolver::new(url, head.base);
+        let data = self.read_fields(&document, &mut resolver, source)?;
         let selected = self.select.as_ref().map(|selector| outermost(selector.find(&document)));
         for node in self.remove.iter().flat_map(|selector| selector.find(&document)) {
             node.drop_as(DropReason::Removed);
@@ -51,10 +54,11 @@ impl Extractor {
         };
         let fallback = || Refresh::parse(head.fallback_refresh?, resolve).filter(is_only_link);
         let refresh = head.refresh(resolve).or_else(fallback);
-        match &selected {
-            Some(roots) => content::keep_only(body, roots),
-            None if self.options.full => {}
-            None => content::select(body, &head, &json_ld, url, self.model),
+        selected.iter().for_each(|roots| content::keep_only(body, roots));
+        // A table is data wherever it stands, so these are read before the main content is chosen.
+        let tables = self.read_tables(selected.as_deref().unwrap_or(&[body]), source)?;
+        if selected.is_none() && !self.options.full {
+            content::select(body, &head, &json_ld, url, self.model);
         }
         let roots = selected.unwrap_or_else(|| vec![document.root()]);
         if let (Some(selector), [], None, None) = (
@@ -88,6 +92,9 @@ impl Extractor {
 
         let roots =
             declared_body.as_ref().map_or(roots, |declared_body| vec![declared_body.body()]);
+        let metadata = wanted.metadata.then(|| PageMetadata::of(&head, &json_ld, &resolver).into());
+        let forms = wanted.forms.write(&roots, Some(html), &mut resolver);
+        page.structured = Structured { metadata, tables, data, forms };
         let mut writer = MarkdownWriter::new(
             declared_body.as_ref().map_or(body, Dom::body),
             self.style,

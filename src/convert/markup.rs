@@ -140,7 +140,8 @@ impl Extractor {
             mut notes,
             missing,
         } = converted;
-        let document = html::parse(&body.0, false, source)?;
+        let document = html::parse(&body.0, self.options.structure.needs_all_attributes(), source)?;
+        let structured = self.structure_of(&document, source)?;
         let title = title.as_deref().map(one_line).filter(|title| !title.is_empty());
         let mut resolver = Resolver::new(source.url, None);
         let links = links::collect(&[document.root()], |_| true, &mut resolver);
@@ -165,6 +166,7 @@ impl Extractor {
             description,
             lang,
             notes,
+            structured,
             ..Page::default()
         };
         Ok(Extraction { page, anchors, missing, ..Extraction::default() })

@@ -24,6 +24,7 @@ mod plain;
 mod refresh;
 mod resources;
 mod sniff;
+mod structured;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -46,12 +47,14 @@ pub use self::{
     isolated::serve as serve_as_child,
     refresh::Refresh,
     resources::{Resource, Resources},
+    structured::{Fields, Forms, PageMetadata, StructureOptions, Structured, Table},
     types::*,
 };
 use self::{
     dom::Selector,
     links::Resolver,
     markup::{Converted, Markup},
+    structured::FieldMatcher,
     writer::Style,
 };
 use crate::{
@@ -102,6 +105,7 @@ pub struct Extractor {
     options: ExtractOptions,
     select: Option<Selector>,
     remove: Option<Selector>,
+    fields: Option<FieldMatcher>,
     style: Style,
     pages: Option<RangeInclusive<u32>>,
     model: content::Model<'static>,
@@ -116,6 +120,7 @@ impl Extractor {
         Ok(Self {
             select: selector("select", &options.select)?,
             remove: selector("remove", &options.remove)?,
+            fields: options.structure.fields.matcher(),
             style: Style { links: options.links, images: options.images, anchors: false },
             pages: None,
             options: options.clone(),
@@ -142,6 +147,7 @@ impl Extractor {
             return Err(invalid("pages", format!("{} is not a PDF", source.subject())));
         }
         let mut extraction = Extraction { format, ..self.convert(format, source)? };
+        self.finish_structure(&mut extraction, source);
         let Extraction { page, anchors, .. } = &mut extraction;
         page.url = source.url.map(Url::to_string).unwrap_or_default();
         page.content_hash = content_hash(&page.markdown);
@@ -165,7 +171,9 @@ impl Extractor {
                     text(),
                     source.url.filter(|_| format == Format::Markdown),
                 );
-                let page = plain::read(&text, &mut Resolver::new(source.url, None));
+                let mut page = plain::read(&text, &mut Resolver::new(source.url, None));
+                page.structured =
+                    self.structure_of_text(&text, format == Format::Markdown, source)?;
                 return Ok(Extraction { page, ..Extraction::default() });
             }
             Format::Code => {
@@ -182,7 +190,8 @@ impl Extractor {
                 openapi::read(&text(), source.resources.base.as_ref().or(source.url), source)?
             }
             Format::Office | Format::Pdf => {
-                isolated::read(format, source, self.pages.clone().unwrap_or(1..=u32::MAX))?
+                let all = 1..=self.options.max_pdf_pages.unwrap_or(u32::MAX);
+                isolated::read(format, source, self.pages.clone().unwrap_or(all))?
             }
         };
         self.write_converted(converted, source)

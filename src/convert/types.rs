@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 use url::Url;
 
-use super::{Format, declarations::Declarations, refresh::Refresh};
+use super::{Format, StructureOptions, Structured, declarations::Declarations, refresh::Refresh};
 use crate::{base::Error, markdown::Anchor};
 
 /// What to keep of a page.
@@ -30,6 +30,11 @@ pub struct ExtractOptions {
     pub frontmatter: bool,
     /// Report what was dropped from the page, and why.
     pub explain: bool,
+    #[serde(flatten)]
+    pub structure: StructureOptions,
+    /// Only the HTTP API sets this. Unlike `--pages`, it lets other formats pass.
+    #[serde(skip)]
+    pub max_pdf_pages: Option<u32>,
     /// Let `select` and `remove` narrow `Page::links` too. A crawl follows every link, so only
     /// `links` sets this.
     #[serde(skip)]
@@ -67,6 +72,8 @@ pub struct Page {
     /// What could not be read, such as the scanned pages of a PDF.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(flatten)]
+    pub structured: Structured,
 }
 
 /// A link from a page.

@@ -44,6 +44,7 @@ impl StoreJournal {
             it.page().is_some_and(|page| {
                 stored(&page.url).is_some_and(|stored| {
                     stored.capture.content_hash == page.content_hash
+                        && stored.capture.data_hash == page.data_hash
                         && stored.settings == it.settings
                 })
             })

@@ -25,6 +25,7 @@ mod selection;
 mod settings;
 mod signed_links;
 mod sitemap;
+mod url_filter;
 mod visit;
 
 use tokio::sync::mpsc;
@@ -42,6 +43,7 @@ pub use self::{
     scope::is_beneath,
     settings::Settings,
     sitemap::{Sitemap, SitemapCache},
+    url_filter::UrlFilter,
 };
 use crate::base::Result;
 

@@ -7,7 +7,13 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::settings::Settings;
-use crate::{base::Error, convert::Dropped, fetch::Redirect, markdown::Anchor, url::UrlKey};
+use crate::{
+    base::Error,
+    convert::{Dropped, Structured},
+    fetch::Redirect,
+    markdown::Anchor,
+    url::UrlKey,
+};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Observation {
@@ -66,6 +72,9 @@ pub struct Capture {
     /// 0 if unknown.
     #[serde(default)]
     pub body_hash: u64,
+    /// Of its `fields`, or 0 if it has none.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub data_hash: u64,
     pub etag: Option<Box<str>>,
     pub last_modified: Option<Box<str>>,
     #[serde(default)]
@@ -78,6 +87,10 @@ pub struct Capture {
     pub downloaded_at: u32,
     #[serde(default)]
     pub signs: NoticeSigns,
+}
+
+fn is_zero(hash: &u64) -> bool {
+    *hash == 0
 }
 
 /// What a page has, besides its text, that a login form or an error screen would.
@@ -109,6 +122,8 @@ pub struct Details {
     pub dropped: Option<Vec<Dropped>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub structured: Option<Box<Structured>>,
     /// Whether the text was read back from the page's file, since the store had lost it.
     pub is_from_file: bool,
 }
@@ -204,6 +219,7 @@ impl Capture {
             url,
             content_hash,
             body_hash,
+            data_hash: 0,
             etag,
             last_modified,
             link_count,
@@ -216,7 +232,7 @@ impl Capture {
     /// Two pages are copies if they share one of these. The same body gives other Markdown in
     /// another folder, where its relative links lead elsewhere.
     pub fn identities(&self) -> impl Iterator<Item = u64> + use<> {
-        let content = xxhash_rust::xxh3::xxh3_64(self.content_hash.as_bytes());
+        let content = xxhash_rust::xxh3::xxh3_64(self.content_hash.as_bytes()) ^ self.data_hash;
         [content, self.body_hash].into_iter().filter(|&identity| identity != 0)
     }
 }

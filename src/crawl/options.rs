@@ -6,6 +6,7 @@ use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
+use super::UrlFilter;
 use crate::{
     base::options::List,
     fetch::{Delay, ReadOptions},
@@ -54,14 +55,21 @@ pub struct CrawlOptions {
     pub concurrency: NonZeroU16,
     #[serde(flatten)]
     pub read: ReadOptions,
+    /// Only the HTTP API sets these two.
+    #[serde(skip)]
+    pub filter: UrlFilter,
+    #[serde(skip)]
+    pub ignores_links: bool,
 }
 
 impl CrawlOptions {
-    /// For the schema of a job whose pages have no place for frontmatter or an explanation.
+    /// For the schema of a job whose pages have no place for these.
     pub fn hide_page_extras(schema: &mut Schema) {
-        if let Some(properties) = schema.get_mut("properties").and_then(|all| all.as_object_mut()) {
-            properties.retain(|name, _| name != "frontmatter" && name != "explain");
-        }
+        hide(schema, &["frontmatter", "explain", "metadata", "tables"]);
+    }
+
+    pub fn hide_fields(schema: &mut Schema) {
+        hide(schema, &["fields"]);
     }
 
     /// The defaults of `cyte <url> --deep`.
@@ -74,6 +82,12 @@ impl CrawlOptions {
             concurrency: NonZeroU16::new(3).unwrap(),
             ..Self::default()
         }
+    }
+}
+
+fn hide(schema: &mut Schema, names: &[&str]) {
+    if let Some(properties) = schema.get_mut("properties").and_then(|all| all.as_object_mut()) {
+        properties.retain(|name, _| !names.contains(&name.as_str()));
     }
 }
 

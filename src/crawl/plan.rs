@@ -42,6 +42,8 @@ pub struct Plan {
     /// The folder that the job writes to, which a local start may hold.
     pub output: Option<PathBuf>,
     pub sitemaps: bool,
+    /// Whether only the sitemaps lead to pages.
+    pub ignores_links: bool,
     /// For several crawls of one host.
     pub sitemap_cache: Option<Arc<SitemapCache>>,
     pub respect_robots: bool,
@@ -79,9 +81,13 @@ impl Plan {
             &more_starts
         });
         let is_local = !local_roots.is_empty();
+        options.read.render.check()?;
+        if is_local {
+            options.read.render.check_for_files()?;
+        }
         let fetcher = Fetcher::with_files(network, start, local_roots);
         let mut globs = Globs::new(options)?;
-        globs.excludes_logouts = fetcher.has_credentials();
+        globs.excludes_logouts = fetcher.has_credentials() || options.read.has_credentials();
         Ok(Self {
             settings: Settings::new(&options.read, &fetcher, (), ()),
             reader: Reader {
@@ -101,6 +107,7 @@ impl Plan {
             linked: if options.documents { Kind::Document } else { Kind::Page },
             output: None,
             sitemaps: options.sitemap,
+            ignores_links: options.ignores_links,
             sitemap_cache: None,
             respect_robots: options.respect_robots && !is_local,
             respect_noindex: options.respect_noindex,
@@ -117,6 +124,7 @@ impl Plan {
 
     /// Fails on selectors and globs that no plan could use.
     pub fn check(options: &CrawlOptions) -> Result<()> {
+        options.read.render.check()?;
         Extractor::new(&options.read.extract).and_then(|_| Globs::new(options)).map(drop)
     }
 

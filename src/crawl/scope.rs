@@ -5,7 +5,7 @@ use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
 use super::{
-    copies, logout,
+    UrlFilter, copies, logout,
     options::{CrawlOptions, Extent},
     roots::{self, Roots},
 };
@@ -134,6 +134,7 @@ fn is_route_of(link: &str, page: &Url) -> bool {
 pub struct Globs {
     include: GlobSet,
     exclude: GlobSet,
+    filter: UrlFilter,
     /// The folders' names in `--include`, in lower case.
     pub included_names: Vec<String>,
     /// Following a logout link would end the user's session, for them too.
@@ -148,6 +149,7 @@ impl Globs {
         Ok(Self {
             include: compile("include", include)?,
             exclude: compile("exclude", exclude)?,
+            filter: options.filter.clone(),
             included_names: names.filter(|name| !name.is_empty()).map(str::to_lowercase).collect(),
             excludes_logouts: false,
             local_roots: Vec::new(),
@@ -155,7 +157,7 @@ impl Globs {
     }
 
     pub(super) fn admit(&self, url: &Url) -> bool {
-        if self.excludes_logouts && logout::is_address(url) {
+        if self.excludes_logouts && logout::is_address(url) || !self.filter.admits(url) {
             return false;
         }
         if self.include.is_empty() && self.exclude.is_empty() {

@@ -1,12 +1,13 @@
 //! The one digest of all, besides the site, that decides what a page's text is.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     base::to_json,
-    convert::Format,
-    fetch::{Fetcher, ReadOptions},
+    convert::{ExtractOptions, Format, StructureOptions},
+    fetch::{Action, Fetcher, ReadOptions},
 };
 
 /// A stored page is reused only under the same settings. The default is for unknown ones.
@@ -32,11 +33,20 @@ impl Settings {
     ) -> Self {
         let credentials =
             (&fetch.header, &fetch.cookie, fetcher.login(), fetcher.secrets().is_empty());
-        Self {
-            options: digest((format, extract, render.render, &render.wait_for)),
-            request: digest((credentials, &fetch.user_agent, fetch.max_bytes, links)),
-            ..Self::default()
+        let mut options = json!((format, shaping(extract), render.render, &render.wait_for));
+        let mut request = json!((credentials, &fetch.user_agent, fetch.max_bytes, links));
+        // What is not set adds nothing, so that the pages which were stored without it stay valid.
+        let (steps, identity) = (render.steps_without_values(), fetcher.saved_identity());
+        if let (Value::Array(options), false) = (&mut options, steps.is_empty()) {
+            options.push(json!((steps, render.max_rounds)));
         }
+        let typed: Vec<_> = render.actions.0.iter().filter_map(Action::value).collect();
+        if let (Value::Array(request), false) =
+            (&mut request, identity.is_empty() && typed.is_empty())
+        {
+            request.push(json!((identity, typed)));
+        }
+        Self { options: digest(options), request: digest(request), ..Self::default() }
     }
 
     /// These settings, for a page of this format.
@@ -62,6 +72,15 @@ impl Settings {
     pub fn conversion(self) -> String {
         format!("{:08x}-{}", self.options, self.extractor)
     }
+}
+
+/// The options, less those for structured data that are not set.
+fn shaping(extract: &ExtractOptions) -> Value {
+    let (mut options, unset) = (json!(extract), json!(StructureOptions::default()));
+    if let Value::Object(options) = &mut options {
+        options.retain(|name, value| unset.get(name) != Some(value));
+    }
+    options
 }
 
 /// Enough bits to notice a change, and too few to confirm a guess at a credential.

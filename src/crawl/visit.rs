@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use tokio::sync::mpsc;
 use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     baseline::StoredPage,
@@ -15,11 +16,11 @@ use super::{
     plan::Plan,
     request::CrawlRequest,
     scope::Scope,
-    signed_links::unsign_text,
+    signed_links::{unsign_structured, unsign_text},
 };
 use crate::{
-    base::{Code, Error, Result},
-    convert::{Extraction, Kind, Page},
+    base::{Code, Error, Result, to_json},
+    convert::{Extraction, Kind, Page, Structured},
     fetch::{Document, Gate, Read, RedirectChain, Validators},
     url::drop_tracking,
 };
@@ -248,12 +249,17 @@ fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content
         extraction;
     interstitial.map_or(Ok(()), Err)?;
     drop_tracking(&mut url);
+    if plan.ignores_links {
+        page.links.clear();
+    }
     let links = PageLinks::take(&url, &mut page, frames, declared, plan.globs.excludes_logouts);
     let is_stored = plan.journal.is_some() && (plan.follows_links() || !links.urls.is_empty());
     let (link_text, has_credentials) = if is_stored { links.to_text() } else { Default::default() };
     // The next run needs those links as they are, so it must download the page again.
     let validators = validators.filter(|_| !has_credentials);
     unsign_text(&mut page, &mut anchors);
+    let mut structured = std::mem::take(&mut page.structured);
+    unsign_structured(&mut structured);
     let Page { title, markdown, description, lang, content_hash, tokens, dropped, notes, .. } =
         page;
     if markdown.trim().is_empty() && links.urls.is_empty() && !plan.is_local() {
@@ -265,6 +271,7 @@ fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content
         url,
         content_hash,
         body_hash,
+        data_hash: structured.data.as_ref().map_or(0, |data| xxh3_64(to_json(data).as_bytes())),
         etag: etag.map(Box::from),
         last_modified: last_modified.map(Box::from),
         link_count: links.urls.len() as u32,
@@ -288,6 +295,7 @@ fn split(document: Document, plan: &Plan) -> Result<(Capture, Option<Arc<Content
             tokens,
             dropped,
             notes,
+            structured: (structured != Structured::default()).then(|| structured.into()),
             is_from_file: false,
         },
     };

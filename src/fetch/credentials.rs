@@ -35,6 +35,12 @@ pub fn is_trusted_origin(named: &Url, url: &Url) -> bool {
     is_as_safe && url.host_str() == named.host_str() && url.port() == named.port()
 }
 
+/// Whether two addresses are of one site in the sense of `SameSite`: one registrable domain.
+pub fn is_same_party(a: &Url, b: &Url) -> bool {
+    let domains = [a, b].map(|url| url.domain().and_then(psl::domain_str));
+    a.host() == b.host() || domains[0].is_some() && domains[0] == domains[1]
+}
+
 /// Folds the jar's cookies and those in `headers` into one header. The server's own value wins,
 /// since it may have renewed a session that the user began.
 pub fn merge_cookies(headers: &mut HeaderMap, from_jar: Option<HeaderValue>) {

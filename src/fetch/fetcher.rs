@@ -20,6 +20,7 @@ use super::{
     failure::{FailureKind, FetchFailure},
     render::Assets,
     retry, ssrf,
+    storage_state::StorageState,
     throttle::{MAX_PAUSE, Throttle},
 };
 use crate::{
@@ -93,7 +94,25 @@ impl Fetcher {
 
     /// Whether requests to the named origin say who the user is.
     pub fn has_credentials(&self) -> bool {
-        !self.network.credentials.is_empty() || self.login().is_some() || !self.secrets().is_empty()
+        let Network { credentials, storage, .. } = &*self.network;
+        !credentials.is_empty()
+            || storage.is_some()
+            || self.login().is_some()
+            || !self.secrets().is_empty()
+    }
+
+    /// What the saved session holds for the named host.
+    pub fn saved_identity(&self) -> Vec<(&str, &str)> {
+        self.network.storage.iter().flat_map(|state| state.identity(&self.named.url)).collect()
+    }
+
+    /// The saved session, if `url` may see its own part of it. A cookie names no port, so a service
+    /// on another port than the named one would otherwise get it too.
+    pub(super) fn storage_for(&self, url: &Url) -> Option<&StorageState> {
+        let port = self.named.url.port();
+        let is_other_host = url.host() != self.named.url.host();
+        let may_see = url.port() == port || is_other_host && url.port().is_none();
+        self.network.storage.as_ref().filter(|_| may_see)
     }
 
     /// The address as it is sent. A link gets back its redacted token only on the named origin.
@@ -200,7 +219,7 @@ impl Fetcher {
             && start_is_private.unwrap_or_else(|| url.host() == self.named.url.host())
     }
 
-    fn is_named(&self, url: &Url) -> bool {
+    pub(super) fn is_named(&self, url: &Url) -> bool {
         credentials::is_trusted_origin(&self.named(), url)
     }
 
@@ -274,6 +293,10 @@ impl Fetcher {
         if !headers.contains_key(header::RANGE) {
             let accepted = HeaderValue::from_static(encoding::ACCEPTED);
             headers.entry(header::ACCEPT_ENCODING).or_insert(accepted);
+        }
+        let storage = self.storage_for(url).filter(|_| !request.is_cross_site);
+        if let Some(saved) = storage.and_then(|state| state.cookies_for(url)) {
+            headers.append(header::COOKIE, saved);
         }
         credentials::merge_cookies(&mut headers, self.network.jar.cookies(url));
         let is_same = |other: &Url| other[..Position::AfterQuery] == url[..Position::AfterQuery];

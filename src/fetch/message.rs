@@ -23,6 +23,8 @@ pub struct Request<'a> {
     pub limit: Option<Limit>,
     /// A body that cannot be of this kind is not downloaded, and the response has none.
     pub wanted: Option<Kind>,
+    /// Whether a page makes it of another site, which must not see the user's saved session.
+    pub is_cross_site: bool,
 }
 
 impl Request<'_> {
@@ -36,6 +38,7 @@ impl Request<'_> {
             validators: None,
             limit: None,
             wanted: None,
+            is_cross_site: false,
         }
     }
 }
@@ -114,7 +117,7 @@ impl Response {
         let status = self.status.as_u16();
         let advice = match status {
             401 | 403 => {
-                "If the page needs a login, pass --header or --cookie, and name this very origin."
+                "If the page needs a login, pass --header, --cookie or --storage-state, and name this very origin."
             }
             407 => "Put the proxy's user and password in --proxy.",
             429 => "Try again later, with a longer --delay.",

@@ -20,6 +20,7 @@ mod resources;
 pub mod retry;
 mod robots;
 mod ssrf;
+mod storage_state;
 mod throttle;
 
 pub use self::{
@@ -30,6 +31,9 @@ pub use self::{
     options::{Delay, FetchOptions, ReadOptions},
     reader::{Convert, Document, Read, Reader},
     redirects::{Anywhere, Gate, Redirect, RedirectChain},
-    render::{Browser, PageLoad, PageRequest, RenderOptions, RenderOutcome},
+    render::{
+        Action, Actions, Browser, PageLoad, PageRequest, Render, RenderOptions, RenderOutcome,
+        Screenshot,
+    },
     robots::Robots,
 };

@@ -14,7 +14,8 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::{
-    Browser, Delay, FetchOptions, Robots, client::Clients, credentials, throttle::Throttle,
+    Browser, Delay, FetchOptions, Robots, client::Clients, credentials,
+    storage_state::StorageState, throttle::Throttle,
 };
 use crate::{
     base::{Code, Error, Result, options::invalid},
@@ -35,6 +36,7 @@ pub struct Network {
     pub(super) access: Access,
     pub(super) clients: Clients,
     pub(super) credentials: HeaderMap,
+    pub(super) storage: Option<StorageState>,
     pub(super) user_agent: HeaderValue,
     pub(super) timeout: Duration,
     pub(super) retries: u8,
@@ -55,6 +57,7 @@ impl Network {
             access,
             clients: Clients::new(options)?,
             credentials: credentials::from_options(options)?,
+            storage: options.storage_state.as_ref().map(StorageState::load).transpose()?,
             user_agent,
             timeout: options.timeout.duration(),
             retries: options.retries,

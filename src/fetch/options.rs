@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
-use super::RenderOptions;
+use super::{Actions, RenderOptions, storage_state::StorageSource};
 use crate::{
     base::options::{List, Seconds},
     convert::ExtractOptions,
@@ -22,6 +22,9 @@ pub struct FetchOptions {
     /// Send "name=value" cookies, to the origin that you named only.
     #[schemars(title = "pairs")]
     pub cookie: List,
+    /// Start from the cookies and local storage in this Playwright storage state or cookies.txt.
+    #[schemars(title = "file")]
+    pub storage_state: Option<StorageSource>,
     /// The User-Agent header.
     #[default(concat!("cyte/", env!("CARGO_PKG_VERSION")).into())]
     #[schemars(title = "text")]
@@ -45,7 +48,18 @@ pub struct FetchOptions {
 }
 
 impl FetchOptions {
-    pub fn has_credentials(&self) -> bool {
+    pub fn add_headers(&mut self, added: impl IntoIterator<Item = (String, String)>) {
+        let line = |(name, value): (String, String)| format!("{name}: {value}");
+        let mut lines = match std::mem::take(&mut self.header) {
+            Headers::Lines(lines) => lines.items().to_vec(),
+            Headers::Pairs(pairs) => pairs.into_iter().map(line).collect(),
+        };
+        lines.extend(added.into_iter().map(line));
+        self.header = Headers::Lines(List::Many(lines));
+    }
+
+    /// Whether there are headers or cookies, which go to whichever origin is named.
+    pub fn has_headers(&self) -> bool {
         let has_header = match &self.header {
             Headers::Lines(lines) => !lines.items().is_empty(),
             Headers::Pairs(pairs) => !pairs.is_empty(),
@@ -72,6 +86,22 @@ pub struct ReadOptions {
     pub render: RenderOptions,
     #[serde(flatten)]
     pub fetch: FetchOptions,
+}
+
+impl ReadOptions {
+    pub fn has_credentials(&self) -> bool {
+        let Self { fetch, render, .. } = self;
+        fetch.has_headers() || fetch.storage_state.is_some() || render.actions.has_values()
+    }
+
+    pub fn without_credentials(mut self) -> Self {
+        let FetchOptions { header, cookie, storage_state, .. } = FetchOptions::default();
+        self.fetch = FetchOptions { header, cookie, storage_state, ..self.fetch };
+        if self.render.actions.has_values() {
+            self.render.actions = Actions::default();
+        }
+        self
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -174,6 +174,10 @@ impl Reader {
         let stands_alone = loaded.resources.loaded.is_empty();
         let (partial_failure, mut extraction) = (loaded.transient_failure(), loaded.extraction);
         response.add_declarations(&mut extraction.declared);
+        if let Some(metadata) = &mut extraction.page.structured.metadata {
+            metadata.status = (!is_local(&url)).then_some(response.status.as_u16());
+            metadata.canonical = extraction.declared.canonical.as_ref().map(Url::to_string);
+        }
         let document = Document {
             url,
             extraction,

@@ -1,10 +1,14 @@
 //! Rendering pages that need JavaScript. The browser lives outside Rust and has no network of its
 //! own: its requests go through a `PageLoad`, so every fetch rule holds for scripts too.
 
+mod actions;
 mod assets;
+mod options;
 mod page_load;
 mod polling;
 mod settle;
+mod step_report;
+mod typed_secrets;
 
 use std::sync::Arc;
 
@@ -13,50 +17,22 @@ use reqwest::{
     StatusCode,
     header::{CONTENT_TYPE, HeaderValue},
 };
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use url::Url;
 
 pub(super) use self::assets::Assets;
-pub use self::page_load::{PageLoad, PageRequest};
+use self::step_report::{Shortfall, StepProblem};
+pub use self::{
+    actions::{Action, Actions},
+    options::{Render, RenderOptions, Screenshot},
+    page_load::{PageLoad, PageRequest},
+};
 use super::{Document, Reader, Response};
 use crate::{
     base::{Code, Error, Result, options::invalid},
     convert::{Format, Resources},
     url::{as_link, is_web},
 };
-
-/// When and how a browser is used.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct RenderOptions {
-    /// When to use a browser: "auto" is only for a page that is an empty shell without one.
-    #[schemars(title = "when")]
-    pub render: Render,
-    /// Use a browser, and wait until an element matches this selector.
-    #[schemars(title = "css")]
-    pub wait_for: Option<String>,
-    /// The Chrome, Chromium or Edge to start, or the DevTools address of one that is running.
-    #[schemars(title = "path or url")]
-    pub browser: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(inline)]
-pub enum Render {
-    #[default]
-    Auto,
-    Never,
-    Always,
-}
-
-impl RenderOptions {
-    /// Whether the user asked for a browser, whatever the page.
-    fn is_forced(&self) -> bool {
-        self.render == Render::Always || self.wait_for.is_some()
-    }
-}
 
 pub trait Browser: Send + Sync {
     /// Opens the page in a tab, and probes it until `PageLoad::is_ready`.
@@ -71,6 +47,9 @@ pub enum RenderOutcome {
     Page {
         url: Url,
         html: Option<String>,
+        /// A PNG, in Base64.
+        screenshot: Option<String>,
+        shortfall: Option<Shortfall>,
     },
     /// A script navigated to another document. `cookies` are those that the tab would send there.
     Redirect {
@@ -78,6 +57,11 @@ pub enum RenderOutcome {
         cookies: Vec<String>,
     },
     BadSelector,
+    /// `step` counts from 0 in `RenderOptions::steps`.
+    StepFailed {
+        step: usize,
+        problem: StepProblem,
+    },
     /// No browser is installed, or playwright-core is not.
     Missing {
         advice: String,
@@ -103,7 +87,7 @@ impl Reader {
 
     /// `requested` is the response's address with any token, which the page's scripts may need.
     pub(super) async fn render(&self, response: Response, requested: &Url) -> Result<Rendered> {
-        let (first, mut headers) = (response.url.clone(), response.headers.clone());
+        let first = response.url.clone();
         let network = &self.fetcher.network;
         let Some(browser) = &network.access.browser else {
             return Err(self.no_browser_error(&first, "This program gives cyte no browser."));
@@ -114,14 +98,23 @@ impl Reader {
             response,
             self.render.clone(),
         );
-        let (url, html) = match load.with_deadline(browser.render(load.clone())).await? {
-            RenderOutcome::Page { url, html } => (url, html),
+        let (url, html, screenshot, shortfall) = match load
+            .with_deadline(browser.render(load.clone()))
+            .await?
+        {
+            RenderOutcome::Page { url, html, screenshot, shortfall } => {
+                (url, html, screenshot, shortfall)
+            }
             RenderOutcome::Redirect { url, cookies } => {
                 cookies.iter().for_each(|cookie| network.jar.add_cookie_str(cookie, &url));
                 return Ok(Rendered::Redirect(url));
             }
             RenderOutcome::BadSelector => {
                 return Err(invalid("waitFor", "expected a CSS selector"));
+            }
+            RenderOutcome::StepFailed { step, problem } => {
+                load.shown_document()?;
+                return Err(self.render.step_error(&first, &load, step, problem));
             }
             RenderOutcome::Missing { advice } => return Err(self.no_browser_error(&first, &advice)),
             RenderOutcome::Failed { cause } => {
@@ -135,8 +128,10 @@ impl Reader {
             );
             return Err(Error::new(Code::TooLarge, message));
         };
-        let url = if url.origin() == first.origin() { as_link(url) } else { first };
-        let url = self.fetcher.secrets().hide(&url).into_owned();
+        let (shown, secrets) = (load.shown_document()?, load.typed_secrets());
+        let url = if url.origin() == shown.url.origin() { as_link(url) } else { shown.url.clone() };
+        let url = secrets.hide(self.fetcher.secrets().hide(&url).into_owned());
+        let (html, mut headers) = (secrets.redact(html), shown.headers.clone());
         let utf8 = HeaderValue::from_static("text/html; charset=utf-8");
         headers.insert(CONTENT_TYPE, utf8);
         let response = Response { url, status: StatusCode::OK, headers, body: html.into() };
@@ -146,6 +141,13 @@ impl Reader {
         // A short rendered page can still look like an empty shell, but its scripts have run.
         document.extraction.interstitial.take_if(|_| is_shell);
         document.validators = None;
+        let page = &mut document.extraction.page;
+        page.notes.extend(
+            shortfall.map(|why| format!("{} {}", page.url, self.render.describe_shortfall(why))),
+        );
+        if screenshot.is_some() {
+            page.structured.forms.get_or_insert_default().screenshot = screenshot;
+        }
         Ok(Rendered::Page(document.into()))
     }
 

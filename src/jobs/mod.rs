@@ -4,3 +4,4 @@ pub mod crawl;
 pub mod extract;
 pub mod okf;
 pub mod sync;
+pub mod webhook;

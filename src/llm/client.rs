@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::{
     ModelOptions,
     endpoint::Endpoint,
-    prompt::Prompt,
+    prompt::{Prompt, ReplyShape},
     reply::{ApiResponse, Completion},
 };
 use crate::{
@@ -95,7 +95,8 @@ impl Client {
     }
 
     pub async fn complete(&self, prompt: &Prompt) -> Result<Completion, CallFailure> {
-        let mut format = self.format.load(Relaxed);
+        let mut format =
+            if prompt.shape.is_object() { self.format.load(Relaxed) } else { FORMATS.len() - 1 };
         let mut renames_cap = self.renames_cap.load(Relaxed);
         loop {
             let cap_field = self.endpoint.max_tokens_fields()[usize::from(renames_cap)];
@@ -104,9 +105,8 @@ impl Client {
                 "text" => {}
                 kind @ "json_object" => request["response_format"] = json!({ "type": kind }),
                 kind => {
-                    let schema =
-                        json!({ "name": "page", "strict": true, "schema": prompt.schema() });
-                    request["response_format"] = json!({ "type": kind, kind: schema });
+                    request["response_format"] =
+                        json!({ "type": kind, kind: prompt.shape.format() })
                 }
             }
             let response = self.send_with_retries(&request).await?;
@@ -123,7 +123,7 @@ impl Client {
                 format += 1;
             }
             if !matches!(response.status.as_u16(), 400 | 422) || format == FORMATS.len() {
-                return Err(self.explain(&response));
+                return Err(self.explain(&response, prompt));
             }
         }
     }
@@ -196,7 +196,7 @@ impl Client {
         Ok(completion)
     }
 
-    fn explain(&self, response: &ApiResponse) -> CallFailure {
+    fn explain(&self, response: &ApiResponse, prompt: &Prompt) -> CallFailure {
         let status = response.status.as_u16();
         let message = self.endpoint.redact(&response.error_message());
         let message = truncate_chars(&message, MAX_ERROR_CHARS);
@@ -214,9 +214,12 @@ impl Client {
             _ if response.is_out_of_credit() => settings("Check the account's credit"),
             401 => settings("Check --api-key"),
             408 | 425 | 429 | 500.. => CallFailure::Outage(describe_error("Try again later")),
-            400 | 413 | 422 if is_about_the_page || status == 413 => CallFailure::Page(
-                describe_error("If the page is too long, lower --llm-piece-tokens"),
-            ),
+            400 | 413 | 422 if is_about_the_page || status == 413 => {
+                CallFailure::Page(describe_error(match prompt.shape {
+                    ReplyShape::Fields(_) => "If the page is too long, lower --llm-piece-tokens",
+                    ReplyShape::Schema(_) => "If the page is too long, narrow it with --select",
+                }))
+            }
             _ if self.has_answered.load(Relaxed) => {
                 CallFailure::Page(describe_error("Try again later"))
             }

@@ -11,7 +11,7 @@ use super::{
     Distiller, Passage, Piece, ReplyCache,
     boilerplate::droppable,
     passages,
-    prompt::{self, Field, Prompt, Rejection},
+    prompt::{self, Field, Prompt, Rejection, ReplyShape},
     usage::Fallback,
     wording::{DROPPED, check_label, is_about, stems},
 };
@@ -59,7 +59,7 @@ impl Distiller {
         let prompt = Prompt {
             instructions: [ROLE, LABELS, DROP].concat(),
             text: String::new(),
-            fields: &FIELDS,
+            shape: ReplyShape::Fields(&FIELDS),
         };
         hex::encode(&ReplyCache::key(&self.client.cache_key(&prompt))[..8])
     }
@@ -100,8 +100,11 @@ fn split(page: Arc<str>, budget: usize) -> (Vec<DescribePiece>, usize) {
     let size = passages.iter().map(|passage| passage.text.len()).sum();
     let open = |is_first| {
         let (labels, fields) = if is_first { (LABELS, &FIELDS[..]) } else { ("", &FIELDS[3..]) };
-        let prompt =
-            Prompt { instructions: [ROLE, labels, DROP].concat(), text: String::new(), fields };
+        let prompt = Prompt {
+            instructions: [ROLE, labels, DROP].concat(),
+            text: String::new(),
+            shape: ReplyShape::Fields(fields),
+        };
         DescribePiece {
             prompt,
             is_first,
@@ -134,7 +137,8 @@ fn split(page: Arc<str>, budget: usize) -> (Vec<DescribePiece>, usize) {
     if let DescribePiece { prompt, numbered, .. } = &mut pieces[0]
         && numbered.is_empty()
     {
-        (prompt.instructions, prompt.fields) = ([ROLE, LABELS].concat(), &FIELDS[..3]);
+        (prompt.instructions, prompt.shape) =
+            ([ROLE, LABELS].concat(), ReplyShape::Fields(&FIELDS[..3]));
     }
     (pieces, size)
 }

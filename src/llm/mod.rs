@@ -1,6 +1,6 @@
 //! Running a language model over pages, with checks so that it cannot damage them.
 //!
-//! There are two tasks, `Distiller::describe` and `Distiller::rewrite`. Each splits a page into
+//! `SchemaFiller` takes data from a page. `Distiller::describe` and `Distiller::rewrite` each split a page into
 //! prompts and checks every reply. A page whose reply fails gives `None`, and its caller keeps
 //! the local extraction. Only wrong settings, or a broken cache, give an error.
 
@@ -14,6 +14,7 @@ mod passage;
 mod prompt;
 mod reply;
 mod rewrite;
+mod schema;
 mod usage;
 mod wording;
 
@@ -31,6 +32,7 @@ pub use self::{
     options::{ModelOptions, Provider},
     passage::{Passage, passages},
     rewrite::Rewrite,
+    schema::{SchemaFiller, SchemaOptions},
     usage::Usage,
 };
 use self::{
@@ -45,6 +47,8 @@ use crate::{
     fetch::Network,
 };
 
+/// The name of the file of cached replies.
+pub const CACHE_FILE: &str = "model.sqlite";
 /// A prompt whose reply was rejected is sent once more in a later run, and then no more.
 const MAX_REPLIES: u32 = 2;
 /// A circuit breaker: after this many consecutive outages, the run makes no more calls.

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Distiller, Piece, passages,
-    prompt::{self, Field, Prompt, Rejection},
+    prompt::{self, Field, Prompt, Rejection, ReplyShape},
     wording::{self, check_label},
 };
 use crate::{
@@ -174,12 +174,16 @@ impl RewritePiece {
                 let title = heading.map(|heading| heading.text).unwrap_or_default();
                 let text =
                     format!("Address: {url:.300}\nTitle: {title:.200}\nMarkdown:\n\n{masked}");
-                Prompt { instructions: [ROLE, LABELS, CONTENT].concat(), text, fields: &FIELDS }
+                Prompt {
+                    instructions: [ROLE, LABELS, CONTENT].concat(),
+                    text,
+                    shape: ReplyShape::Fields(&FIELDS),
+                }
             }
             None => Prompt {
                 instructions: [ROLE, CONTENT].concat(),
                 text: masked.clone(),
-                fields: &FIELDS[2..],
+                shape: ReplyShape::Fields(&FIELDS[2..]),
             },
         };
         let source = segments.iter().map(Segment::source).collect::<Vec<_>>().join("\n\n");

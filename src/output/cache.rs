@@ -15,7 +15,7 @@ pub const DRAFTS: &str = "cyte-drafts";
 pub const LOCK: &str = "lock";
 pub const STATE: &str = "state.sqlite";
 /// How the names of cyte's own entries begin.
-const OWN_NAMES: [&str; 5] = [DRAFTS, LOCK, STATE, "model.sqlite", "search-"];
+const OWN_NAMES: [&str; 5] = [DRAFTS, LOCK, STATE, crate::llm::CACHE_FILE, "search-"];
 
 const MIGRATIONS: &[&str] = &[
     include_str!("state-1.sql"),

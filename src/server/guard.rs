@@ -34,6 +34,27 @@ impl Guard {
         }
         Ok(Self { token: token.map(|token| Sha256::digest(token).into()) })
     }
+
+    pub fn check_token(&self, headers: &HeaderMap) -> Result<(), ApiError> {
+        let given = text(headers, header::AUTHORIZATION)
+            .and_then(|value| value.split_once(' '))
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map(|(_, token)| Sha256::digest(token.trim()).into());
+        if self.token.is_some() && given != self.token {
+            let message = "Send the server's token as \"Authorization: Bearer <token>\".";
+            return Err(ApiError::new(StatusCode::UNAUTHORIZED, "UNAUTHORIZED", message));
+        }
+        Ok(())
+    }
+
+    /// For a GET that fetches. An image, a frame, a link or a prefetch on any page could send one,
+    /// with no `Origin`. None can send the token.
+    pub fn refuse_web_pages(&self, headers: &HeaderMap) -> Result<(), ApiError> {
+        let is_from_page = headers.get("sec-fetch-site").is_some_and(|site| site != "none")
+            || headers.contains_key("sec-purpose")
+            || headers.contains_key(header::REFERER);
+        if self.token.is_none() && is_from_page { Err(forbidden_to_pages()) } else { Ok(()) }
+    }
 }
 
 pub async fn reject_cross_origin(
@@ -56,11 +77,7 @@ pub async fn reject_cross_origin(
         .get(header::ORIGIN)
         .is_some_and(|origin| !is_own(origin.to_str().unwrap_or_default()))
     {
-        return Err(ApiError::new(
-            StatusCode::FORBIDDEN,
-            "FORBIDDEN",
-            "Web pages may not use this API.",
-        ));
+        return Err(forbidden_to_pages());
     }
     Ok(next.run(request).await)
 }
@@ -70,14 +87,7 @@ pub async fn require_token(
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    let given = text(request.headers(), header::AUTHORIZATION)
-        .and_then(|value| value.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map(|(_, token)| Sha256::digest(token.trim()).into());
-    if guard.token.is_some() && given != guard.token {
-        let message = "Send the server's token as \"Authorization: Bearer <token>\".";
-        return Err(ApiError::new(StatusCode::UNAUTHORIZED, "UNAUTHORIZED", message));
-    }
+    guard.check_token(request.headers())?;
     Ok(next.run(request).await)
 }
 
@@ -93,6 +103,10 @@ pub fn require_json(headers: &HeaderMap) -> Result<(), ApiError> {
         ));
     }
     Ok(())
+}
+
+fn forbidden_to_pages() -> ApiError {
+    ApiError::new(StatusCode::FORBIDDEN, "FORBIDDEN", "Web pages may not use this API.")
 }
 
 fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {

@@ -1,4 +1,4 @@
-//! The routes.
+//! The router, and cyte's own routes.
 
 use std::{num::NonZeroU32, sync::Arc};
 
@@ -6,85 +6,49 @@ use axum::{
     Json, Router,
     body::Body,
     extract::{
-        FromRequest, Path, Query, Request, State,
+        Path, Query, State,
         rejection::{PathRejection, QueryRejection},
     },
     http::{StatusCode, header},
-    middleware::from_fn_with_state,
+    middleware::{from_fn, from_fn_with_state},
     response::{IntoResponse, Response},
     routing::{get, post},
 };
-use futures_util::{StreamExt, stream};
+use futures_util::stream;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Service,
-    error::ApiError,
-    guard::{self, Guard},
-    openapi,
+    Service, ServiceState,
+    body::JsonBytes,
+    error::{ApiError, ApiResult, write_errors},
+    firecrawl, guard, jina, openapi,
 };
 use crate::{
-    base::{Code, Error, compute},
+    base::{Code, Error, compute, options, to_json},
     jobs::sync::Manifest,
     markdown::ChunkOptions,
     output::feed::{self, ExportFormat, ExportOptions, History, Run, RunsOptions},
+    search::{self, Hit, SearchOptions},
 };
 
-pub const MAX_BODY_BYTES: usize = 4 << 20;
-/// An oversized body is drained up to this size, or many clients would see a broken pipe, not the
-/// 413.
-const MAX_DRAINED_BYTES: usize = 128 << 20;
-
-type ApiResult<T> = Result<T, ApiError>;
-type ServiceState = State<Arc<Service>>;
-
-pub fn router(service: Arc<Service>, guard: Guard) -> Router {
-    let not_found = || async {
-        ApiError::new(
-            StatusCode::NOT_FOUND,
-            "NOT_FOUND",
-            "There is no such route. See /openapi.json.",
-        )
-    };
+pub fn router(service: Arc<Service>) -> Router {
+    let guard = service.guard.clone();
     Router::new()
         .route("/api/crawls", post(create_run))
         .route("/api/crawls/{run_id}", get(show_run))
         .route("/api/sources", get(list_manifests))
         .route("/api/exports/build", post(build_export))
+        .route("/api/search", post(search_pages))
+        .route("/", post(jina::read_posted))
+        .merge(firecrawl::router())
         .route_layer(from_fn_with_state(guard.clone(), guard::require_token))
         .route("/healthz", get(health))
         .route("/openapi.json", get(|| async { Json(openapi::document()) }))
-        .fallback(not_found)
+        .fallback(jina::read_path)
         .layer(from_fn_with_state(guard, guard::reject_cross_origin))
+        .layer(from_fn(write_errors))
         .with_state(service)
-}
-
-/// A body that says it is JSON, and is within the limit.
-struct JsonBytes(Vec<u8>);
-
-impl<S: Send + Sync> FromRequest<S> for JsonBytes {
-    type Rejection = ApiError;
-
-    async fn from_request(request: Request, _: &S) -> ApiResult<Self> {
-        guard::require_json(request.headers())?;
-        let mut parts = request.into_body().into_data_stream();
-        let (mut body, mut length) = (Vec::new(), 0);
-        while length <= MAX_DRAINED_BYTES
-            && let Some(part) = parts.next().await
-        {
-            let part = part.map_err(|cause| bad_request("body", cause))?;
-            length += part.len();
-            if length <= MAX_BODY_BYTES {
-                body.extend_from_slice(&part);
-            }
-        }
-        if length > MAX_BODY_BYTES {
-            let message = format!("The body is larger than {MAX_BODY_BYTES} bytes.");
-            return Err(Error::new(Code::TooLarge, message).into());
-        }
-        Ok(Self(body))
-    }
 }
 
 #[derive(Deserialize)]
@@ -101,21 +65,18 @@ async fn create_run(
     let wait = match wait.as_ref().map(Option::as_deref) {
         Ok(None | Some("true" | "1")) => true,
         Ok(Some("false" | "0")) => false,
-        _ => return Err(bad_request("wait", "expected true or false")),
+        _ => return Err(ApiError::invalid("wait", "expected true or false")),
     };
     let manifest = compute(move || Manifest::read(&body)).await?;
-    let busy = |why| {
-        ApiError::new(StatusCode::TOO_MANY_REQUESTS, "BUSY", format!("{why}. Try again soon."))
-    };
-    let job = service.job.lock().unwrap().clone().ok_or_else(|| busy("The server is stopping"))?;
+    let job = service.job()?;
     let permit = service
         .open_runs
         .clone()
         .try_acquire_owned()
-        .map_err(|_| busy("Too many runs are open"))?;
+        .map_err(|_| ApiError::busy("Too many runs are open"))?;
     let (accepted, begun) = tokio::sync::oneshot::channel();
     let running = service.runs.clone().spawn(async move {
-        let (_permit, tracker) = (permit, &service.tracker);
+        let tracker = &service.tracker;
         let run = tracker.accept(manifest).await?;
         let _ = accepted.send(run.run().clone());
         let grace_expired = async {
@@ -125,7 +86,14 @@ async fn create_run(
                 "The server stopped before the run ended. Nothing was changed.",
             )
         };
-        tracker.run(run, &job, grace_expired).await
+        let run = tracker.run(run, &job, grace_expired).await?;
+        let (ended, service) = (run.clone(), service.clone());
+        // The client that waits for the run does not wait for the webhook's retries.
+        service.runs.clone().spawn(async move {
+            let _permit = permit;
+            service.tracker.announce(&ended, &job).await
+        });
+        Ok::<_, Error>(run)
     });
     Ok(match begun.await {
         Ok(run) if !wait => {
@@ -170,14 +138,8 @@ pub struct ExportRequest {
     format: ExportFormat,
 }
 
-async fn build_export(
-    State(service): ServiceState,
-    JsonBytes(body): JsonBytes,
-) -> ApiResult<Response> {
-    let text = encoding_rs::UTF_8.decode(&body).0;
-    let ExportRequest { run_id, changed, since, chunks, max_tokens, format } =
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&text))
-            .map_err(|cause| bad_request("body", cause))?;
+async fn build_export(State(service): ServiceState, body: JsonBytes) -> ApiResult<Response> {
+    let ExportRequest { run_id, changed, since, chunks, max_tokens, format } = body.parse()?;
     let chunk = max_tokens.map(|max| ChunkOptions { max_tokens: max.get() as usize });
     let runs = RunsOptions { store: service.store.clone(), manifest_id: None };
     let options = ExportOptions { runs, changed, since, chunks, chunk: chunk.unwrap_or_default() };
@@ -193,6 +155,26 @@ async fn build_export(
     Ok(([(header::CONTENT_TYPE, kind)], Body::from_stream(pieces)).into_response())
 }
 
+/// What to search for. The folder is the server's to choose.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct SearchRequest {
+    /// Any text.
+    #[serde(skip_serializing)]
+    query: String,
+    /// The most hits to give.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<NonZeroU32>,
+}
+
+async fn search_pages(State(service): ServiceState, body: JsonBytes) -> ApiResult<Json<Vec<Hit>>> {
+    let request: SearchRequest = body.parse()?;
+    let folder = Some(service.search_folder.clone());
+    let options = SearchOptions { folder, ..options::read(&to_json(&request))? };
+    let _permit = service.exports.acquire().await;
+    Ok(Json(search::search(request.query, options).await?))
+}
+
 /// The server is up.
 #[derive(Serialize, JsonSchema)]
 pub struct Health {
@@ -204,8 +186,4 @@ pub struct Health {
 
 async fn health(State(service): ServiceState) -> Json<Health> {
     Json(Health { ok: true, provider_mode: service.provider_mode })
-}
-
-fn bad_request(subject: &str, problem: impl std::fmt::Display) -> ApiError {
-    Error::new(Code::InvalidOption, format!("Invalid {subject}: {problem}.")).into()
 }

@@ -14,6 +14,6 @@ pub use self::{
     },
     allowed_ranges::allow_ranges,
     key::{HostKey, UrlKey, digest},
-    secrets::{Secrets, without_site_credentials},
+    secrets::{PLACEHOLDER, Secrets, without_site_credentials},
     volatile::{drop_tracking, stable_target, without_volatile_parts},
 };

@@ -11,7 +11,7 @@ use url::{Url, form_urlencoded::byte_serialize};
 use super::volatile::{is_given_secret, without_credentials_and};
 
 /// Stands for a secret that a page repeats.
-const PLACEHOLDER: &str = "REDACTED";
+pub const PLACEHOLDER: &str = "REDACTED";
 /// A shorter value could be a word of the page, so it is known only after its name.
 const MIN_DISTINCT_BYTES: usize = 12;
 /// Each costs a pass over every page. Where there are more, they are signatures of single pages.

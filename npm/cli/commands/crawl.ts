@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import type { CrawlOptions } from 'cyte'
 import { runCrawl } from '../crawl-run.js'
 import { DEFAULT_OUTPUT } from '../deep.js'
-import { addExamples, declare, declareFormat } from '../flags.js'
+import { addExamples, declare, declareFormat, formatForData } from '../flags.js'
 
 export function define(command: Command): void {
   command.usage('<url | folder> [options]').argument('<url>')
@@ -15,5 +15,7 @@ export function define(command: Command): void {
     'cyte crawl example.com --dry-run',
     'cyte crawl example.com --format jsonl',
   ])
-  command.action((url: string) => runCrawl(url, options(), { format: format(), isSummaryFirst: false }))
+  command.action((url: string) =>
+    runCrawl(url, options(), { format: formatForData(command, format(), 'jsonl'), isSummaryFirst: false }),
+  )
 }

@@ -4,7 +4,7 @@ import { CyteError } from '../../lib/error.js'
 import { run } from '../../lib/job.js'
 import { native } from '../../lib/native.js'
 import { declareDeep } from '../deep.js'
-import { addExamples, declare, declareFormat, type Format } from '../flags.js'
+import { addExamples, declare, declareFormat, type Format, formatForData } from '../flags.js'
 import { declareInput, readInput } from '../input.js'
 import { interruptSignal } from '../interrupt.js'
 import { count, printJson, printText, report } from '../output.js'
@@ -32,6 +32,7 @@ export function define(command: Command): void {
     'cyte example.com/guide --query "retry a request" --max-tokens 2000',
     'curl -s https://example.com | cyte - --url https://example.com',
     'cyte report.pdf --pages 3-7',
+    `cyte shop.example.com --load-more .more --fields '{"names": {"each": ".product h2"}}'`,
     'cyte --urls list.txt > pages.jsonl',
     'cyte example.com --deep --depth 2',
   ])
@@ -39,13 +40,13 @@ export function define(command: Command): void {
     const isMany = given.length > 1 || command.opts().urls !== undefined
     checkUsage(command, given, isMany)
     const [first = ''] = given
-    if (await crawlIfDeep(first, format())) return
+    if (await crawlIfDeep(first, formatForData(command, format(), 'jsonl'))) return
     if (isMany) {
       const { printMany }: typeof import('../many.js') = require('../many.js')
       return printMany(given, command, options(), format())
     }
     const { delay: _delay, concurrency: _concurrency, ...forOne } = options()
-    await printOne(first, command, forOne, format())
+    await printOne(first, command, forOne, formatForData(command, format(), 'json'))
   })
 }
 
@@ -56,6 +57,7 @@ function checkUsage(command: Command, given: string[], isMany: boolean): void {
   if (!isMany && given.length === 0)
     refuse('Give an address, a file, or - for standard input. See cyte --help.')
   if (!command.opts().deep) return
+  if (command.opts().screenshot) refuse('--screenshot takes one page, and --deep saves many.')
   if (isMany) refuse('--deep starts from one address. Run it once for each.')
   const part = PART_OPTIONS.find((key) => command.getOptionValueSource(key) === 'cli')
   const flag = command.options.find((option) => option.attributeName() === part)?.long

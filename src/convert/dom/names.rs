@@ -111,6 +111,10 @@ impl Tag {
         (level < 6).then(|| level + 1)
     }
 
+    pub fn is_element(self) -> bool {
+        !matches!(self, Self::Document | Self::Text | Self::BoundaryStart | Self::BoundaryEnd)
+    }
+
     pub fn is_heading(self) -> bool {
         self.heading_level().is_some()
     }

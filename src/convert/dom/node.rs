@@ -136,6 +136,20 @@ impl<'a> DomNode<'a> {
         if self.has(key) { self.document.value(self.data.attributes.span, key) } else { None }
     }
 
+    /// Each attribute's name and value. The document must have been parsed for selectors.
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let Dom { attributes, attribute_names, values, .. } = self.document;
+        let own = if self.tag().is_element() { self.data.attributes.span.range() } else { 0..0 };
+        let all = attributes[own.clone()].iter().zip(&attribute_names[own]);
+        all.filter(|(attribute, _)| attribute.key != Attr::TagName)
+            .map(|(attribute, name)| (name.as_str(), &values[attribute.value.range()]))
+    }
+
+    /// Any attribute, by its spelling. The document must have been parsed for selectors.
+    pub fn attr_named(self, name: &str) -> Option<&'a str> {
+        self.attributes().find(|(own, _)| *own == name).map(|(_, value)| value)
+    }
+
     /// The attribute's value less its outer spaces, unless that is empty.
     pub fn filled(self, key: Attr) -> Option<&'a str> {
         self.attr(key).map(str::trim_ascii).filter(|value| !value.is_empty())

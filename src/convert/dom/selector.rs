@@ -1,9 +1,19 @@
-//! The user's CSS selectors, matched by scraper on a copy of the tree.
+//! The user's CSS selectors, matched by Servo's `selectors` on the tree itself.
 
-use foldhash::HashMap;
-use html5ever::{QualName, ns};
+mod element;
+mod syntax;
 
-use super::{Attr, Dom, DomNode, Tag};
+use selectors::{
+    Element as _,
+    matching::{
+        self, MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags,
+        QuirksMode, SelectorCaches,
+    },
+    parser::{ParseRelative, SelectorList},
+};
+
+use self::{element::Element, syntax::Css};
+use super::{Dom, DomNode};
 use crate::base::{Code, Error, Result};
 
 /// The selector parser recurses on brackets, and its matcher on combinators.
@@ -12,7 +22,7 @@ const MAX_BRACKETS: usize = 64;
 
 pub struct Selector {
     pub source: String,
-    parsed: scraper::Selector,
+    parsed: SelectorList<Css>,
 }
 
 impl Selector {
@@ -20,7 +30,9 @@ impl Selector {
     pub fn parse(option: &str, source: &str) -> Result<Self> {
         let is_modest =
             source.len() <= MAX_SELECTOR_BYTES && source.matches('(').count() <= MAX_BRACKETS;
-        match is_modest.then(|| scraper::Selector::parse(source)) {
+        let parse =
+            || SelectorList::parse(&Css, &mut cssparser::Parser::new(source), ParseRelative::No);
+        match is_modest.then(parse) {
             Some(Ok(parsed)) => Ok(Self { source: source.to_owned(), parsed }),
             _ => {
                 let message = format!(
@@ -34,36 +46,26 @@ impl Selector {
 
     /// The matching elements, in document order.
     pub fn find<'a>(&self, document: &'a Dom) -> Vec<DomNode<'a>> {
-        let mut copy = scraper::Html::new_document();
-        let mut copy_ids = vec![copy.tree.root().id()];
-        let mut originals = HashMap::default();
-        for node in document.root().descendants() {
-            let parent = copy_ids[node.parent().map_or(0, DomNode::id)];
-            let mut parent = copy.tree.get_mut(parent).expect("parents are copied first");
-            let id = parent.append(copy_of(node)).id();
-            copy_ids.push(id);
-            originals.insert(id, node);
-        }
-        copy.select(&self.parsed).map(|element| originals[&element.id()]).collect()
+        self.within(document.root()).collect()
     }
-}
 
-fn copy_of(node: DomNode) -> scraper::Node {
-    match node.tag() {
-        Tag::Text => scraper::Node::Text(scraper::node::Text { text: node.own_text().into() }),
-        Tag::BoundaryStart | Tag::BoundaryEnd => scraper::Node::Fragment,
-        _ => {
-            let (document, own) = (node.document, node.data.attributes.span.range());
-            let attributes = document.attributes[own.clone()]
-                .iter()
-                .zip(&document.attribute_names[own])
-                .filter(|(attribute, _)| attribute.key != Attr::TagName)
-                .map(|(attribute, name)| html5ever::Attribute {
-                    name: QualName::new(None, ns!(), name.as_str().into()),
-                    value: document.values[attribute.value.range()].into(),
-                });
-            let name = QualName::new(None, ns!(html), node.name().into());
-            scraper::Node::Element(scraper::node::Element::new(name, attributes.collect()))
-        }
+    /// The matching elements beneath `scope`, which `:scope` stands for, in document order.
+    pub fn within<'a>(&self, scope: DomNode<'a>) -> impl Iterator<Item = DomNode<'a>> {
+        let mut caches = SelectorCaches::default();
+        let itself = Element::of(scope).filter(|_| self.source.trim() == ":scope");
+        let elements = itself.into_iter().chain(scope.descendants().filter_map(Element::of));
+        let matches = move |element: &Element| {
+            let mut context = MatchingContext::new(
+                MatchingMode::Normal,
+                None,
+                &mut caches,
+                QuirksMode::NoQuirks,
+                NeedsSelectorFlags::No,
+                MatchingForInvalidation::No,
+            );
+            context.scope_element = Element::of(scope).map(|scope| scope.opaque());
+            matching::matches_selector_list(&self.parsed, element, &mut context)
+        };
+        elements.filter(matches).map(|element| element.0)
     }
 }

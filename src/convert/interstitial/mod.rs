@@ -79,7 +79,7 @@ pub fn find(html: &str, body: DomNode, head: &HeadMetadata, subject: &str) -> Op
     let blocked = |what: &str, advice: &str| {
         let message = format!(
             "{subject} answered with {what}, not with the page. \
-             {advice} the cookies of a browser session with --cookie."
+             {advice} the cookies of a browser session with --cookie or --storage-state."
         );
         Some(Error::new(Code::Blocked, message))
     };

@@ -70,6 +70,11 @@ impl<'a> HeadMetadata<'a> {
         })
     }
 
+    /// The name and content of each `<meta>`, in order.
+    pub fn all_metas(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.metas.iter().copied()
+    }
+
     pub fn meta(&self, names: &'static [&'static str]) -> Option<String> {
         self.metas(names).map(one_line).find(|content| !content.is_empty())
     }

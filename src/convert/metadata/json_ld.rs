@@ -23,7 +23,8 @@ pub struct JsonLd {
 }
 
 impl JsonLd {
-    pub fn read(scripts: &[DomNode]) -> Self {
+    /// The scripts that can be read.
+    pub fn parse(scripts: &[DomNode]) -> Vec<Value> {
         let parse = |script: &DomNode| {
             // Pages put raw line breaks in strings, which JSON forbids.
             let json = script.raw_text();
@@ -31,7 +32,11 @@ impl JsonLd {
                 .or_else(|_| serde_json::from_str(&json.replace(['\n', '\t'], " ")))
                 .ok()
         };
-        let documents: Vec<Value> = scripts.iter().filter_map(parse).collect();
+        scripts.iter().filter_map(parse).collect()
+    }
+
+    pub fn read(scripts: &[DomNode]) -> Self {
+        let documents = Self::parse(scripts);
         let tops = documents.iter().flat_map(each);
         let things: Vec<_> = tops
             .flat_map(|top| {

@@ -5,21 +5,13 @@ use crate::convert::dom::{Attr, DomNode, Hints, Holds, Tag};
 
 impl MarkdownWriter<'_, '_> {
     pub(super) fn table_of_divs(&mut self, node: DomNode) -> bool {
-        let may_be_table =
-            node.tag() == Tag::Div && node.holds(Holds::BOX) && self.out.one_line.is_none();
-        may_be_table
-            && (has_role(node, &["table", "grid"]) || node.is(Hints::GRID))
-            && self.div_grid(node)
+        self.out.one_line.is_none() && may_be_table(node) && self.div_grid(node)
     }
 
     #[inline(never)]
     fn div_grid(&mut self, table: DomNode) -> bool {
-        let rows = by_roles(table).or_else(|| by_headers(table)).unwrap_or_default();
-        let size: u32 = rows.iter().flatten().map(|cell| cell.size()).sum();
-        let width = rows.first().map_or(0, Vec::len);
-        if width < 2 || size < table.size() || rows.iter().any(|row| row.len() != width) {
-            return false;
-        }
+        let Some(rows) = div_rows(table) else { return false };
+        let width = rows[0].len();
         let (columns, mut above): (Vec<_>, _) = ((0..width).collect(), vec![0..0; width]);
         for (index, row) in rows.into_iter().enumerate() {
             self.out.open_row(index == 0);
@@ -32,6 +24,21 @@ impl MarkdownWriter<'_, '_> {
         self.out.gap(Gap::Block);
         true
     }
+}
+
+fn may_be_table(node: DomNode) -> bool {
+    node.tag() == Tag::Div
+        && node.holds(Holds::BOX)
+        && (has_role(node, &["table", "grid"]) || node.is(Hints::GRID))
+}
+
+/// The cells of each row, the header's first, if `table` is one and they hold all its text.
+pub fn div_rows(table: DomNode) -> Option<Vec<Vec<DomNode>>> {
+    let rows = may_be_table(table).then(|| by_roles(table).or_else(|| by_headers(table)))??;
+    let size: u32 = rows.iter().flatten().map(|cell| cell.size()).sum();
+    let width = rows.first()?.len();
+    (width >= 2 && size >= table.size() && rows.iter().all(|row| row.len() == width))
+        .then_some(rows)
 }
 
 fn has_role(node: DomNode, roles: &[&str]) -> bool {

@@ -65,7 +65,7 @@ fn is_address(source: &&str) -> bool {
         && *source != "about:blank"
 }
 
-fn image_source(image: DomNode<'_>) -> Option<&str> {
+pub fn image_source(image: DomNode<'_>) -> Option<&str> {
     let single = |key| image.filled(key).filter(is_address);
     let picture = image.parent().filter(|parent| parent.tag() == Tag::Picture);
     let alternatives = picture.into_iter().flat_map(DomNode::children).take(16);

@@ -3,22 +3,22 @@
 mod admonition;
 mod code;
 mod code_text;
-mod div_table;
+pub(super) mod div_table;
 mod emphasis;
 mod escape;
 mod footnotes;
-mod icon;
+pub(super) mod icon;
 mod inline;
 mod language;
 mod list;
 mod math;
 mod mathml;
-mod media;
+pub(super) mod media;
 mod output;
 #[cfg(test)]
 mod round_trip;
 mod syntax;
-mod table;
+pub(super) mod table;
 mod tabs;
 mod word_list;
 

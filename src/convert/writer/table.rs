@@ -13,7 +13,7 @@ const MAX_COLSPAN: usize = 1000;
 /// A value that spans rows is repeated in each, so that a row can be read alone, up to this length.
 const MAX_REPEATED_BYTES: usize = 80;
 
-fn rows(table: DomNode<'_>) -> impl Iterator<Item = DomNode<'_>> {
+pub fn rows(table: DomNode<'_>) -> impl Iterator<Item = DomNode<'_>> {
     let groups = move |wanted| {
         table.children().filter(move |group| group.tag() == wanted && group.is_kept())
     };
@@ -25,7 +25,7 @@ fn cells(row: DomNode<'_>) -> impl Iterator<Item = DomNode<'_>> {
     row.children().filter(|cell| matches!(cell.tag(), Tag::Td | Tag::Th))
 }
 
-fn is_header(row: DomNode) -> bool {
+pub fn is_header(row: DomNode) -> bool {
     let is_bold = |cell: DomNode| {
         let mut inner = cell.descendants().take(4);
         inner.any(|node| matches!(node.tag(), Tag::B | Tag::Strong) && node.size() == cell.size())
@@ -64,7 +64,7 @@ pub fn is_data_table(table: DomNode) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Slot<'a> {
+pub enum Slot<'a> {
     Cell(DomNode<'a>),
     /// Covered by the cell above.
     Below,
@@ -72,7 +72,7 @@ pub(super) enum Slot<'a> {
 }
 
 /// Gives each cell its column. Fails if that adds more than `spare` cells.
-fn lay_out<'a>(rows: &[DomNode<'a>], spare: &mut usize) -> Option<Vec<Vec<Slot<'a>>>> {
+pub fn lay_out<'a>(rows: &[DomNode<'a>], spare: &mut usize) -> Option<Vec<Vec<Slot<'a>>>> {
     // For each column, the row at which the cell that covers it ends.
     let mut covered_until: Vec<usize> = Vec::new();
     let mut grid = Vec::with_capacity(rows.len());
@@ -106,7 +106,7 @@ fn lay_out<'a>(rows: &[DomNode<'a>], spare: &mut usize) -> Option<Vec<Vec<Slot<'
 }
 
 /// The columns in which some cell starts. A span wider than the table makes others.
-fn used_columns(grid: &[Vec<Slot>]) -> Vec<usize> {
+pub fn used_columns(grid: &[Vec<Slot>]) -> Vec<usize> {
     let mut is_used = vec![false; grid.iter().map(Vec::len).max().unwrap_or(0)];
     for (column, slot) in grid.iter().flat_map(|slots| slots.iter().enumerate()) {
         is_used[column] |= matches!(slot, Slot::Cell(cell) if cell.is_kept());

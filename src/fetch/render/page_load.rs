@@ -9,6 +9,7 @@ use reqwest::{
     Method,
     header::{CONTENT_DISPOSITION, HeaderMap},
 };
+use serde_json::{Value, json};
 use tokio::{sync::Semaphore, time::sleep};
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -17,10 +18,11 @@ use super::{
     RenderOptions,
     polling::Polling,
     settle::{PageProbe, Progress},
+    typed_secrets::TypedSecrets,
 };
 use crate::{
     base::{Code, Error, Result},
-    fetch::{Fetcher, Request, Response, retry},
+    fetch::{Fetcher, Request, Response, credentials::is_same_party, retry},
     url::{as_link, is_web, same_site},
 };
 
@@ -48,8 +50,8 @@ pub struct PageRequest {
 
 pub struct PageLoad {
     /// With any token, so messages name the document's address instead.
-    pub url: Url,
-    pub options: RenderOptions,
+    url: Url,
+    options: RenderOptions,
     /// Cancelled once nobody waits for the tab.
     pub done: CancellationToken,
     fetcher: Arc<Fetcher>,
@@ -63,6 +65,10 @@ pub struct PageLoad {
 struct LoadState {
     progress: Progress,
     has_document: bool,
+    /// The last document that the tab loaded after its first.
+    navigation: Option<Result<Arc<Response>>>,
+    secrets: TypedSecrets,
+    outages: u32,
     requests: u32,
     polling: Polling,
     /// The open requests that are not polls.
@@ -98,13 +104,98 @@ impl PageLoad {
         })
     }
 
-    pub fn max_bytes(&self) -> usize {
-        self.fetcher.network.max_bytes
+    /// What the tab needs to know. `RenderPlan` in `npm/browser/page-load.ts` describes it.
+    pub fn plan(&self) -> Value {
+        let Self { url, options, fetcher, .. } = self;
+        json!({
+            "url": url,
+            "maxBytes": fetcher.network.max_bytes,
+            "browser": options.browser,
+            "waitFor": options.wait_for,
+            "steps": options.steps(),
+            "requiresTargets": options.requires_targets,
+            "maxRounds": options.max_rounds,
+            "screenshot": options.screenshot,
+            "storage": fetcher.storage_for(url).map(|state| state.for_tab(url)),
+        })
     }
 
     /// Starts the clock. A tab that replaces a crashed one begins anew.
     pub fn begin(&self) {
         *self.state.lock().unwrap() = Some(LoadState::default());
+    }
+
+    /// Gives the page its whole time again, for the next stage of the work on it.
+    pub fn restart_clock(&self) {
+        self.with(|state| {
+            state.progress.now = Duration::ZERO;
+            state.progress.disturb();
+        });
+    }
+
+    /// Makes the page settle anew, after an action.
+    pub fn disturb(&self) {
+        self.with(|state| {
+            state.progress.disturb();
+            state.polling = Polling::default();
+        });
+    }
+
+    /// How many requests for the site's own data have failed in a way that may pass.
+    pub fn outages(&self) -> u32 {
+        self.with(|state| state.outages).unwrap_or_default()
+    }
+
+    pub(super) fn last_failure(&self) -> Option<Error> {
+        self.with(|state| {
+            let failure = state.failure.clone()?;
+            Some(Error { message: state.secrets.redact(failure.message), ..failure })
+        })?
+    }
+
+    pub fn time_left(&self) -> Duration {
+        let now = self.with(|state| state.progress.now).unwrap_or_default();
+        self.fetcher.network.timeout.saturating_sub(now)
+    }
+
+    /// Whether the user's values may be typed into the page at `url`.
+    pub fn may_type_at(&self, url: &Url) -> bool {
+        self.fetcher.is_named(url)
+    }
+
+    /// Keeps a value that is about to be typed from other origins, and from the page's text.
+    pub fn keep_secret(&self, value: &str) {
+        self.with(|state| state.secrets.add(value));
+    }
+
+    pub(super) fn typed_secrets(&self) -> TypedSecrets {
+        self.with(|state| state.secrets.clone()).unwrap_or_default()
+    }
+
+    /// The document in the tab. Fails if an action led to an error, or to no answer.
+    pub(super) fn shown_document(&self) -> Result<Arc<Response>> {
+        let navigation = self.with(|state| state.navigation.clone()).flatten();
+        navigation.unwrap_or_else(|| Ok(self.document.clone()))
+    }
+
+    /// Fails for a request that would take what the user typed to another origin.
+    fn check_destination(&self, request: &Request, is_document: bool) -> Result<()> {
+        let Request { url, method, headers, body, .. } = request;
+        if !self.options.actions.has_values() || self.fetcher.is_named(url) {
+            return Ok(());
+        }
+        let secrets = self.typed_secrets();
+        let parts = [url.as_str().as_bytes()].into_iter().chain(body.as_deref());
+        let mut parts = parts.chain(headers.values().map(|value| value.as_bytes()));
+        if (!is_document || method == Method::GET) && !parts.any(|part| secrets.are_in(part)) {
+            return Ok(());
+        }
+        let (page, origin) = (&self.document.url, url.origin().ascii_serialization());
+        let message = format!(
+            "{page} would send what --actions typed to {origin}, which is not the origin that you \
+             named. Log in with your own browser, and pass --storage-state."
+        );
+        Err(Error::new(Code::Blocked, message))
     }
 
     /// One hop: the browser follows a redirect itself, since only it can judge what a script may
@@ -126,8 +217,13 @@ impl PageLoad {
             Some(round)
         })??;
         OUR_HEADERS.iter().for_each(|name| drop(headers.remove(*name)));
-        let request = Request { method, headers, body, ..Request::get(url, "*/*") };
+        if let Some(storage) = &self.fetcher.network.storage {
+            storage.remove_from(&mut headers);
+        }
+        let is_cross_site = !is_same_party(&url, &self.url);
+        let request = Request { method, headers, body, is_cross_site, ..Request::get(url, "*/*") };
         let response = async {
+            self.check_destination(&request, is_document)?;
             let _permit = self.open_requests.acquire().await;
             match is_asset && request.method == Method::GET {
                 true => self.fetcher.send_cached(&request).await,
@@ -135,6 +231,9 @@ impl PageLoad {
             }
         };
         let response = self.done.run_until_cancelled(response).await?;
+        if is_document {
+            self.with(|state| record_navigation(state, &request.url, &response));
+        }
         if let Some(round) = round {
             self.with(|state| {
                 state.polling.answered(&request.url, round);
@@ -165,6 +264,7 @@ impl PageLoad {
                 return state.has_data_404 |= is_own && !is_asset && response.status == 404;
             }
         };
+        state.outages += u32::from(is_own && !is_asset);
         // Another site's failure is more often a tracker's than the content's.
         if is_own || state.failure.is_none() {
             state.failure = Some(failure);
@@ -219,12 +319,13 @@ impl PageLoad {
             && (is_empty || probe.is_thin() && state.has_own_failure)
         {
             let message = format!("{url} could not load its content. {failure}");
+            let message = state.secrets.redact(message);
             return Err(Error { message, ..failure });
         }
         if let Some(pending) = state.pending.first()
             && (is_empty || probe.is_thin() && same_site(pending, url))
         {
-            let pending = self.fetcher.secrets().hide(pending);
+            let pending = state.secrets.hide(self.fetcher.secrets().hide(pending).into_owned());
             return Err(self.timeout(&format!("it was still waiting for {pending}")));
         }
         if state.has_data_404 && probe.says_not_found() {
@@ -237,7 +338,7 @@ impl PageLoad {
         if is_empty {
             let message = format!(
                 "{url} stayed empty after its scripts ran. If its content comes late, pass \
-                 --wait-for with a selector for it; if it needs a login, pass --cookie."
+                 --wait-for with a selector for it; if it needs a login, pass --storage-state or --cookie."
             );
             return Err(Error::new(Code::NeedsJavascript, message));
         }
@@ -253,4 +354,18 @@ impl PageLoad {
     fn with<T>(&self, work: impl FnOnce(&mut LoadState) -> T) -> Option<T> {
         self.state.lock().unwrap().as_mut().map(work)
     }
+}
+
+fn record_navigation(state: &mut LoadState, url: &Url, response: &Result<Arc<Response>>) {
+    let error = match response {
+        // The browser follows a redirect, and stays where it is after an answer with no content.
+        Ok(response) if matches!(response.status.as_u16(), 204 | 205 | 300..400) => return,
+        Ok(response) if response.status.is_success() => {
+            return state.navigation = Some(Ok(response.clone()));
+        }
+        Ok(response) => response.status_error(),
+        Err(error) => error.clone(),
+    };
+    let message = error.message.replace(url.as_str(), state.secrets.hide(url.clone()).as_str());
+    state.navigation = Some(Err(Error { message: state.secrets.redact(message), ..error }));
 }

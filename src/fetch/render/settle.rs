@@ -74,6 +74,11 @@ impl Progress {
         self.probe = probe;
     }
 
+    /// An action may have set something off that shows no sign yet.
+    pub fn disturb(&mut self) {
+        (self.last_change, self.last_response) = (self.now, self.now);
+    }
+
     /// `left` is the time until the deadline.
     pub fn has_settled(&self, is_fetching: bool, left: Duration) -> bool {
         let probe = &self.probe;

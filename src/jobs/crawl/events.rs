@@ -1,11 +1,14 @@
 //! What a site's crawl reports.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{
     base::Code,
-    convert::Dropped,
+    convert::{Dropped, Structured},
     corpus::{PageFailure, Summary},
     crawl::{Observation, Reason},
 };
@@ -69,6 +72,11 @@ pub struct SucceededPage<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Vec<Dropped>")]
     dropped: Option<&'a [Dropped]>,
+    /// What could not be read, such as the end of an endless list.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [String],
+    #[serde(flatten)]
+    structured: Cow<'a, Structured>,
 }
 
 /// A page that gave an error.
@@ -90,13 +98,20 @@ pub struct FailedPage {
 }
 
 impl<'a> SucceededPage<'a> {
+    /// `data` is a model's.
     pub(super) fn new(
         observation: &'a Observation,
         file_path: Option<String>,
         has_markdown: bool,
+        data: Option<Value>,
     ) -> Self {
         let (page, content) =
             observation.page().zip(observation.content.as_ref()).expect("it is accepted");
+        let mut structured =
+            content.details.structured.as_deref().map(Cow::Borrowed).unwrap_or_default();
+        if let Some(data) = data {
+            structured.to_mut().data = Some(data.into());
+        }
         Self {
             url: page.url.as_str(),
             depth: observation.depth,
@@ -110,6 +125,8 @@ impl<'a> SucceededPage<'a> {
             tokens: content.details.tokens,
             file_path,
             dropped: content.details.dropped.as_deref(),
+            notes: &content.details.notes,
+            structured,
         }
     }
 }

@@ -4,18 +4,21 @@ mod events;
 
 use std::{path::Path, sync::Arc};
 
+use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use smart_default::SmartDefault;
 
 pub use self::events::{CrawledPage, SiteEvent};
 use self::events::{FailedPage, SucceededPage};
 use crate::{
     base::{Code, Job, Result, blocking, options::invalid},
-    corpus::{Decision, SiteUpdate},
+    corpus::{Decision, PageFailure, SiteUpdate},
     crawl::{CrawlOptions, Plan},
     fetch::{Access, Network},
-    output::{Tree, TreeOptions},
+    llm::{SchemaFiller, SchemaOptions},
+    output::{Tree, TreeOptions, make_cache},
     url::Address,
 };
 
@@ -45,11 +48,14 @@ pub struct SiteOptions {
     pub verbose: bool,
     #[serde(flatten)]
     pub crawl: CrawlOptions,
+    #[serde(flatten)]
+    pub schema: SchemaOptions,
 }
 
 /// Emits `SiteEvent`s. The summary comes last, even when the job is stopped.
 pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Job) -> Result<()> {
     let start = Address::parse_start(address)?;
+    options.schema.check(options.crawl.read.extract.structure.fields.is_set())?;
     let network = Network::new(&options.crawl.read.fetch, options.crawl.delay, access)?;
     let plan = Plan {
         dry_run: options.dry_run,
@@ -83,9 +89,16 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
         None if options.llms_txt && !options.dry_run => return Err(needs_output("llmsTxt")),
         None => (SiteUpdate::start(plan, &options.crawl, None)?, None),
     };
-    let mut failures = Vec::new();
-    let ending = relay(&mut update, tree.as_ref(), &options, &mut failures, job).await;
+    let (mut failures, mut without_data) = (Vec::new(), 0);
+    let ending = async {
+        let filler = open_filler(&options, tree.is_some(), network).await?;
+        let views = (tree.as_ref(), filler.as_ref());
+        relay(&mut update, views, &options, (&mut failures, &mut without_data), job).await
+    };
+    let ending = ending.await;
     let mut summary = update.end().await;
+    summary.pages_succeeded -= without_data;
+    summary.pages_failed += without_data;
     if ending.as_ref().is_err_and(|error| error.code != Code::Aborted) {
         return ending;
     }
@@ -99,11 +112,42 @@ pub async fn crawl(address: &str, options: SiteOptions, access: Access, job: &Jo
     ending
 }
 
+/// A crawl that saves its pages keeps the model's replies too, so an unchanged page costs no call.
+async fn open_filler(
+    options: &SiteOptions,
+    has_tree: bool,
+    network: Arc<Network>,
+) -> Result<Option<SchemaFiller>> {
+    if !options.schema.is_set() || options.dry_run {
+        return Ok(None);
+    }
+    let (schema, output) = (options.schema.clone(), options.output.clone().filter(|_| has_tree));
+    blocking(move || {
+        let cache = output.map(|output| make_cache(Path::new(&output))).transpose()?;
+        SchemaFiller::new(&schema, &network, cache.as_deref())
+    })
+    .await
+}
+
+/// The model's data for an accepted page. The inner error is that page's alone.
+async fn data_of(
+    decision: &Decision,
+    filler: Option<&SchemaFiller>,
+) -> Result<Option<Result<Value>>> {
+    let (Decision::Accept { observation, .. }, Some(filler)) = (decision, filler) else {
+        return Ok(None);
+    };
+    let (page, content) =
+        observation.page().zip(observation.content.as_ref()).expect("it is accepted");
+    filler.fill(page.url.as_str(), &content.markdown).await.map(Some)
+}
+
+/// `without_data` counts the pages that were accepted, and then failed for the model's reply.
 async fn relay(
     update: &mut SiteUpdate,
-    tree: Option<&Arc<Tree>>,
+    (tree, filler): (Option<&Arc<Tree>>, Option<&SchemaFiller>),
     options: &SiteOptions,
-    failures: &mut Vec<FailedPage>,
+    (failures, without_data): (&mut Vec<FailedPage>, &mut u32),
     job: &Job,
 ) -> Result<()> {
     while let Some(decisions) = job.unless_stopped(update.next()).await? {
@@ -111,10 +155,19 @@ async fn relay(
             Some(tree) => tree.apply(decisions, job).await?,
             None => decisions.into_iter().map(|decision| (decision, None)).collect(),
         };
-        for (decision, path) in saved {
+        let data = try_join_all(saved.iter().map(|(decision, _)| data_of(decision, filler)));
+        let data = if filler.is_some() { job.unless_stopped(data).await? } else { data.await? };
+        for ((decision, path), data) in saved.into_iter().zip(data) {
+            let (decision, data) = match (decision, data.transpose()) {
+                (Decision::Accept { observation, .. }, Err(error)) => {
+                    *without_data += 1;
+                    (Decision::Fail(PageFailure::of(&observation, error, true)), None)
+                }
+                (decision, data) => (decision, data.unwrap_or_default()),
+            };
             let event = match decision {
                 Decision::Accept { observation, .. } => {
-                    let page = SucceededPage::new(&observation, path, options.markdown);
+                    let page = SucceededPage::new(&observation, path, options.markdown, data);
                     job.emit(&SiteEvent::Page(CrawledPage::Succeeded(page))).await;
                     continue;
                 }

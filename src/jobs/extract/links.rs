@@ -35,6 +35,7 @@ pub struct LinksOptions {
 
 pub async fn links(input: Input, options: LinksOptions, access: Access) -> Result<Vec<Link>> {
     let LinksOptions { internal, external, r#match, select, remove, render, fetch } = options;
+    let render = RenderOptions { requires_targets: true, ..render };
     let extract =
         ExtractOptions { select, remove, narrows_links: true, ..ExtractOptions::default() };
     let extraction = Session::new(

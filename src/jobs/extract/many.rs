@@ -9,9 +9,9 @@ use smart_default::SmartDefault;
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{ExtractedPage, Input, PageOptions, Session, select_part};
+use super::{ExtractedPage, Input, PageJob, PageOptions};
 use crate::{
-    base::{Code, Error, Job, Result},
+    base::{Code, Error, Job, Result, options::invalid},
     fetch::{Access, Delay},
     url::{Address, HostKey},
 };
@@ -62,9 +62,14 @@ pub async fn extract_many(
     access: Access,
     job: &Job,
 ) -> Result<()> {
-    let ManyOptions { page: PageOptions { part, pages, read }, delay, concurrency } = options;
-    part.check()?;
-    let shared = Arc::new((Session::new(&read, pages.as_ref(), delay, access)?, part));
+    let ManyOptions { page, delay, concurrency } = options;
+    if page.screenshot.is_some() {
+        return Err(invalid(
+            "screenshot",
+            "it names one file. Take each page's in a call of its own",
+        ));
+    }
+    let shared = Arc::new(PageJob::new(page, delay, access).await?);
     let concurrency = usize::from(concurrency.get());
     let mut hosts = HashMap::new();
     let tasks = stream::iter(inputs).map(|input| {
@@ -74,9 +79,8 @@ pub async fn extract_many(
         let shared = shared.clone();
         // Each is a task of its own, so that a slow reader cannot make a request time out.
         AbortOnDropHandle::new(tokio::spawn(async move {
-            let (session, part) = &*shared;
             let _permit = permits.acquire().await;
-            match async { select_part(session.read(input).await?, part).await }.await {
+            match shared.page(input).await {
                 Ok(page) => ExtractOutcome::Succeeded { success: true, page: page.into() },
                 Err(Error { code, message, .. }) => {
                     ExtractOutcome::Failed { success: false, url, error: message, code }
@@ -108,12 +112,14 @@ pub fn check_one_origin(inputs: &[Input], options: &ManyOptions) -> Result<()> {
         Input::Address(given) => Some(Address::parse(given).ok()?.url.origin()),
         Input::Bytes(_) => None,
     });
-    if !options.page.read.fetch.has_credentials()
+    // A storage state says itself which site each cookie is for.
+    let read = &options.page.read;
+    if !(read.fetch.has_headers() || read.render.actions.has_values())
         || origins.next().is_none_or(|first| origins.all(|origin| origin == first))
     {
         return Ok(());
     }
-    let message = "--header and --cookie would go to every site in the list. \
+    let message = "--header, --cookie and what --actions types would go to every site in the list. \
                    Give each site a list and a run of its own.";
     Err(Error::new(Code::InvalidOption, message))
 }

@@ -4,8 +4,9 @@ mod links;
 mod list;
 mod many;
 mod page_range;
+mod screenshot;
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,9 +18,12 @@ pub use self::{
     many::{ExtractOutcome, ManyOptions, check_one_origin, extract_many},
 };
 use crate::{
-    base::{Result, compute},
+    base::{Result, blocking, compute},
     convert::{Extraction, Extractor, Page, Resources, Source},
-    fetch::{Access, Delay, Fetcher, LocalRoots, Network, ReadOptions, Reader, RenderOptions},
+    fetch::{
+        Access, Delay, Fetcher, LocalRoots, Network, ReadOptions, Reader, RenderOptions, Screenshot,
+    },
+    llm::{SchemaFiller, SchemaOptions},
     markdown::{Excerpt, OutlineEntry, PartOptions, Rest, excerpt},
     text::estimate_tokens,
     url::Address,
@@ -50,8 +54,14 @@ pub struct PageOptions {
     #[serde(default)]
     #[schemars(title = "range")]
     pub pages: Option<PageRange>,
+    /// Use a browser, and save a PNG of the whole page in this file.
+    #[serde(default)]
+    #[schemars(title = "file")]
+    pub screenshot: Option<PathBuf>,
     #[serde(flatten)]
     pub read: ReadOptions,
+    #[serde(flatten)]
+    pub schema: SchemaOptions,
 }
 
 /// A page, or the part of it that was asked for. `markdown` and `tokens` are the part's, and
@@ -71,11 +81,59 @@ pub struct ExtractedPage {
     rest: Option<Rest>,
 }
 
-pub async fn extract(input: Input, options: PageOptions, access: Access) -> Result<ExtractedPage> {
-    options.part.check()?;
-    let session =
-        Session::new(&options.read, options.pages.as_ref(), Delay::Milliseconds(0), access)?;
-    select_part(session.read(input).await?, &options.part).await
+impl From<ExtractedPage> for Page {
+    fn from(extracted: ExtractedPage) -> Self {
+        extracted.page
+    }
+}
+
+pub async fn extract(
+    input: Input,
+    mut options: PageOptions,
+    access: Access,
+) -> Result<ExtractedPage> {
+    let (file, render) = (options.screenshot.take(), &mut options.read.render);
+    render.requires_targets = true;
+    render.screenshot = render.screenshot.or(file.as_ref().map(|_| Screenshot::default()));
+    let wants_picture = render.screenshot.is_some();
+    let mut extracted =
+        PageJob::new(options, Delay::Milliseconds(0), access).await?.page(input).await?;
+    if wants_picture {
+        screenshot::deliver(&mut extracted.page, file).await?;
+    }
+    Ok(extracted)
+}
+
+/// All that is done to each page of `extract` and `extractMany`.
+struct PageJob {
+    session: Session,
+    part: PartOptions,
+    filler: Option<SchemaFiller>,
+}
+
+impl PageJob {
+    async fn new(options: PageOptions, delay: Delay, access: Access) -> Result<Self> {
+        let PageOptions { part, pages, read, schema, .. } = options;
+        part.check()?;
+        schema.check(read.extract.structure.fields.is_set())?;
+        let session = Session::new(&read, pages.as_ref(), delay, access)?;
+        let network = session.network.clone();
+        let filler = match schema.is_set() {
+            true => blocking(move || SchemaFiller::new(&schema, &network, None)).await?,
+            false => None,
+        };
+        Ok(Self { session, part, filler })
+    }
+
+    async fn page(&self, input: Input) -> Result<ExtractedPage> {
+        let mut extracted = select_part(self.session.read(input).await?, &self.part).await?;
+        if let Some(filler) = &self.filler {
+            let Page { url, markdown, structured, .. } = &mut extracted.page;
+            let subject = if url.is_empty() { "the input" } else { url };
+            structured.data = Some(filler.fill(subject, markdown).await??.into());
+        }
+        Ok(extracted)
+    }
 }
 
 async fn select_part(extraction: Extraction, part: &PartOptions) -> Result<ExtractedPage> {
@@ -107,6 +165,7 @@ impl Session {
         delay: Delay,
         access: Access,
     ) -> Result<Self> {
+        options.render.check()?;
         Ok(Self {
             network: Network::new(&options.fetch, delay, access)?,
             extractor: Arc::new(
@@ -126,7 +185,10 @@ impl Session {
                     .read_named()
                     .await
             }
-            Input::Bytes(body) => self.read_body(body).await,
+            Input::Bytes(body) => {
+                self.render.check_for_files()?;
+                self.read_body(body).await
+            }
         }
     }
 

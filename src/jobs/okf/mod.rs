@@ -16,7 +16,7 @@ use crate::{
     corpus::{Decision, PageFailure, SiteUpdate},
     crawl::Plan,
     fetch::{Access, Network},
-    llm::Distiller,
+    llm::{self, Distiller},
     output::okf::{Bundle, BundleOptions, CrawlFacts},
     url::Address,
 };
@@ -65,7 +65,7 @@ pub async fn okf(
         };
         let (bundle, site) = Bundle::open(Path::new(&options.output), view)?;
         let distiller =
-            Distiller::new(&options.model, &network, &bundle.cache_path("model.sqlite"))?;
+            Distiller::new(&options.model, &network, &bundle.cache_path(llm::CACHE_FILE))?;
         let store = site.store.clone();
         Ok((bundle, store, distiller, SiteUpdate::start(plan, &options.crawl, Some(site))?))
     })

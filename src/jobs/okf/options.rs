@@ -9,7 +9,7 @@ use crate::{crawl::CrawlOptions, llm::ModelOptions};
 /// The options of `okf`.
 #[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(transform = CrawlOptions::hide_page_extras)]
+#[schemars(transform = CrawlOptions::hide_page_extras, transform = CrawlOptions::hide_fields)]
 pub struct OkfOptions {
     /// The bundle's folder.
     #[default("./bundle".into())]

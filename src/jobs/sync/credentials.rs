@@ -7,7 +7,7 @@ use url::{Origin, Url};
 use super::options::CredentialOptions;
 use crate::{
     base::{Result, options::invalid},
-    fetch::FetchOptions,
+    fetch::ReadOptions,
     url::Address,
 };
 
@@ -18,11 +18,12 @@ pub enum TrustedOrigins {
 
 impl TrustedOrigins {
     /// Refuses credentials that have nowhere to go.
-    pub fn new(options: &CredentialOptions, fetch: &FetchOptions) -> Result<Self> {
+    pub fn new(options: &CredentialOptions, read: &ReadOptions) -> Result<Self> {
         let typed = options.credentials_for.items();
-        if typed.is_empty() && fetch.has_credentials() {
-            let problem = "manifests may name many hosts, so --header and --cookie need it to say \
-                           which origins get them, as in --credentials-for https://docs.example.com";
+        if typed.is_empty() && read.has_credentials() {
+            let problem = "manifests may name many hosts, so --header, --cookie, --storage-state and \
+                           --actions that fill in a field need it to say which origins get them, as \
+                           in --credentials-for https://docs.example.com";
             return Err(invalid("credentialsFor", problem));
         }
         if typed.iter().any(|origin| origin.trim() == "*") {

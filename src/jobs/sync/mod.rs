@@ -21,6 +21,7 @@ mod worker;
 use std::{convert::Infallible, future::pending, sync::Arc};
 
 pub use self::{
+    credentials::TrustedOrigins,
     event::SyncEvent,
     manifest::Manifest,
     options::{SyncOptions, WorkerOptions},
@@ -49,7 +50,9 @@ pub async fn sync(
     }
     let tracker = Tracker::open(options, 1, relay, access).await?;
     let accepted = tracker.accept(manifest).await?;
-    match tracker.run(accepted, job, stopped(job)).await? {
+    let run = tracker.run(accepted, job, stopped(job)).await?;
+    tracker.announce(&run, job).await;
+    match run {
         Run { error: Some(Problem { code, message }), .. } => Err(Error::new(code, message)),
         run => Ok(run),
     }

@@ -10,6 +10,7 @@ use crate::{
     base::options::List,
     crawl::CrawlOptions,
     fetch::{FetchOptions, RenderOptions},
+    jobs::webhook::WebhookOptions,
     llm::ModelOptions,
     output::feed::StoreOptions,
 };
@@ -32,6 +33,8 @@ pub struct SyncOptions {
     /// Also rewrite the unchanged records that another model wrote, or that none did.
     pub rewrite: bool,
     #[serde(flatten)]
+    pub webhook: WebhookOptions,
+    #[serde(flatten)]
     pub model: ModelOptions,
     #[serde(flatten)]
     pub credentials: CredentialOptions,
@@ -42,7 +45,7 @@ pub struct SyncOptions {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CredentialOptions {
-    /// An origin that may receive the headers and cookies, or "*" for any that a manifest names.
+    /// An origin that may receive the headers, cookies and typed values, or "*" for any that a manifest names.
     #[schemars(title = "origin")]
     pub credentials_for: List,
 }

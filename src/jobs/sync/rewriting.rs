@@ -9,11 +9,9 @@ use crate::{
     base::{Job, Result, blocking},
     corpus::PageStore,
     fetch::{Access, Delay, Network},
-    llm::{Distiller, Rewrite, Usage},
+    llm::{CACHE_FILE, Distiller, Rewrite, Usage},
     output::feed::{Draft, Snapshot, Writing},
 };
-
-const REPLIES: &str = "model.sqlite";
 
 pub struct Rewriter {
     distiller: Option<Arc<Distiller>>,
@@ -23,7 +21,7 @@ pub struct Rewriter {
 impl Rewriter {
     pub async fn new(options: &SyncOptions, access: &Access) -> Result<Self> {
         let network = Network::new(&options.crawl.read.fetch, Delay::Auto, access.clone())?;
-        let (model, replies) = (options.model.clone(), options.store.folder()?.join(REPLIES));
+        let (model, replies) = (options.model.clone(), options.store.folder()?.join(CACHE_FILE));
         let distiller = blocking(move || Distiller::new(&model, &network, &replies)).await?;
         let model = distiller.as_ref().map(|distiller| distiller.model().into());
         Ok(Self { distiller, writing: Writing { model, is_thorough: options.rewrite } })

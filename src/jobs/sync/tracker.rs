@@ -7,7 +7,7 @@ use std::{
 
 use tokio::{
     sync::{Notify, Semaphore},
-    time::timeout,
+    time::{sleep, timeout},
 };
 
 use super::{
@@ -15,20 +15,24 @@ use super::{
     rewriting::Rewriter, sources::Sources, worker::Worker,
 };
 use crate::{
-    base::{Code, Error, Job, Result, blocking, options::invalid},
+    base::{Code, Error, Job, Result, blocking, options::invalid, to_json},
     corpus::PageStore,
     fetch::Access,
+    jobs::webhook::{RETRIES, Webhook, WebhookSender},
     output::feed::{History, NumberedRun, OpenRun, Run, RunFailure, Snapshot},
     url::{is_local, is_private, literal_ip},
 };
 
 /// How often a waiting run looks for the end of another process's.
 const TURN_POLL: Duration = Duration::from_millis(200);
+/// How long a job that has been stopped still waits for its webhook.
+const WEBHOOK_GRACE: Duration = Duration::from_secs(2);
 
 /// Makes runs in one store.
 pub struct Tracker {
     pub history: SharedHistory,
     executor: Executor,
+    webhook: Option<Webhook>,
     slots: Semaphore,
     run_ended: Notify,
 }
@@ -70,17 +74,24 @@ impl Tracker {
         access: Access,
     ) -> Result<Self> {
         options.model.provider_mode()?;
-        if options.queue.is_some() && options.crawl.read.fetch.has_credentials() {
-            let problem = "headers and cookies never go into a queue; give them to cyte worker";
+        if options.queue.is_some() && options.crawl.read.has_credentials() {
+            let problem = "headers, cookies, a storage state and typed values never go into a queue; \
+                           give them to cyte worker";
             return Err(invalid("queue", problem));
         }
         // Options that would fail every run are refused now.
         Worker::new(options.crawl.clone(), &options.credentials, access.clone())?;
+        let sender =
+            WebhookSender::new(&options.webhook, &options.crawl.read.fetch, access.clone())?;
+        let webhook =
+            options.webhook.webhook.as_deref().map(|url| sender.to(url, Default::default()));
+        let webhook = webhook.transpose()?;
         let folder = options.store.folder()?.to_owned();
         let history = blocking(move || History::create(&folder)).await?;
         Ok(Self {
             history: SharedHistory(Arc::new(history.into())),
             executor: Executor { relay: options.queue.is_some().then_some(relay), options, access },
+            webhook,
             slots: Semaphore::new(slots),
             run_ended: Notify::new(),
         })
@@ -131,6 +142,24 @@ impl Tracker {
         self.run_ended.notify_waiters();
         job.emit(&SyncEvent::Ended { run: &run }).await;
         Ok(run)
+    }
+
+    /// Posts an ended run to the webhook, if there is one. The run stands whatever comes of that.
+    pub async fn announce(&self, run: &Run, job: &Job) {
+        let Some(webhook) = &self.webhook else { return };
+        let stopped = async {
+            let error = super::stopped(job).await;
+            sleep(WEBHOOK_GRACE).await;
+            error
+        };
+        let error = tokio::select! {
+            delivered = webhook.deliver(to_json(run), RETRIES) => delivered.err(),
+            error = stopped => Some(error),
+        };
+        if let Some(error) = error {
+            let text = format!("The webhook was not told of {}. {error}", run.run_id);
+            job.emit(&SyncEvent::Note { text }).await;
+        }
     }
 
     async fn prepare(

@@ -16,7 +16,7 @@ use crate::{
         Baseline, Crawl, CrawlOptions, Extent, Journal, Outcome, Plan, Reason, Roots, Settings,
         SitemapCache,
     },
-    fetch::{Access, FetchOptions, Network, Reader},
+    fetch::{Access, Network, Reader},
     url::{Address, Secrets},
 };
 
@@ -44,7 +44,7 @@ pub struct Past {
 /// Fails now on options that would fail every unit.
 pub fn check_worker(options: &WorkerOptions) -> Result<()> {
     let mut crawl = CrawlOptions::default();
-    crawl.read.fetch = options.fetch.clone();
+    (crawl.read.fetch, crawl.read.render) = (options.fetch.clone(), options.render.clone());
     Worker::new(crawl, &options.credentials, Access { private: false, files: false, browser: None })
         .map(drop)
 }
@@ -55,16 +55,17 @@ impl Worker {
         credentials: &CredentialOptions,
         access: Access,
     ) -> Result<Self> {
-        (options.read.extract.frontmatter, options.read.extract.explain) = (false, false);
+        let extract = &mut options.read.extract;
+        (extract.frontmatter, extract.explain) = (false, false);
+        (extract.structure.metadata, extract.structure.tables) = (false, false);
         Plan::check(&options)?;
-        let trusted = TrustedOrigins::new(credentials, &options.read.fetch)?;
+        let trusted = TrustedOrigins::new(credentials, &options.read)?;
         let requester = |options: CrawlOptions| -> Result<_> {
             let network = Network::new(&options.read.fetch, options.delay, access.clone())?;
             Ok(Requester { options, network })
         };
-        let mut anonymous = options.clone();
-        let FetchOptions { header, cookie, .. } = FetchOptions::default();
-        anonymous.read.fetch = FetchOptions { header, cookie, ..anonymous.read.fetch };
+        let anonymous =
+            CrawlOptions { read: options.read.clone().without_credentials(), ..options.clone() };
         Ok(Self {
             anonymous: requester(anonymous)?,
             signed_in: requester(options)?,

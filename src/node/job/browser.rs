@@ -9,7 +9,6 @@ use napi::{
     threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode},
 };
 use napi_derive::napi;
-use serde_json::json;
 use tokio::sync::oneshot;
 
 use crate::{
@@ -58,16 +57,46 @@ pub struct PageLoadHandle {
 
 #[napi]
 impl PageLoadHandle {
-    /// The address, the size limit and the `RenderOptions`, as JSON.
+    /// As JSON.
     #[napi]
     pub fn plan(&self) -> String {
-        let PageLoad { url, options, .. } = &*self.load;
-        to_json(&json!({ "url": url, "maxBytes": self.load.max_bytes(), "options": options }))
+        to_json(&self.load.plan())
     }
 
     #[napi]
     pub fn begin(&self) {
         self.load.begin();
+    }
+
+    #[napi]
+    pub fn restart_clock(&self) {
+        self.load.restart_clock();
+    }
+
+    #[napi]
+    pub fn disturb(&self) {
+        self.load.disturb();
+    }
+
+    /// In milliseconds.
+    #[napi]
+    pub fn time_left(&self) -> f64 {
+        self.load.time_left().as_millis() as f64
+    }
+
+    #[napi]
+    pub fn outages(&self) -> u32 {
+        self.load.outages()
+    }
+
+    #[napi]
+    pub fn may_type_at(&self, url: String) -> bool {
+        url.parse().is_ok_and(|url| self.load.may_type_at(&url))
+    }
+
+    #[napi]
+    pub fn keep_secret(&self, value: String) {
+        self.load.keep_secret(&value);
     }
 
     #[napi]

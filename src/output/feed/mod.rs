@@ -8,7 +8,9 @@ mod snapshot;
 
 pub use self::{
     export::{ChunkChange, DiffOptions, ExportFormat, ExportOptions, Pieces, Record, diff, export},
-    history::{History, NumberedRun, OpenRun, Problem, Pruned, Run, RunFailure},
+    history::{
+        History, LEASES, Lease, NumberedRun, OpenRun, Problem, Pruned, Run, RunFailure, is_held,
+    },
     naming::canonical,
     runs::{DEFAULT_STORE, PruneOptions, RunsOptions, StoreOptions, prune, runs},
     snapshot::{Draft, RecordSource, Snapshot, Writing},

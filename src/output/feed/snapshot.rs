@@ -8,7 +8,7 @@ use super::{
     naming::{canonical, record_id, section_path},
 };
 use crate::{
-    base::Result,
+    base::{Result, to_json},
     corpus::{PageRow, PageStore},
     markdown::headings,
     url::{digest, route},
@@ -123,6 +123,7 @@ impl Draft {
             shaping: page.settings.conversion(),
             writer: None,
             cause: Cause::Site,
+            data: page.details.structured.and_then(|it| it.data).map(|data| to_json(&data).into()),
         };
         let state = if is_confirmed {
             DraftState::New
@@ -185,7 +186,7 @@ impl Snapshot {
             return Ok(());
         }
         let is_reshaped = record.shaping != version.shaping;
-        if record.hash != version.hash {
+        if record.hash != version.hash || record.data != version.data {
             let heading = |hash| {
                 history.text(hash).map(|text| headings(&text).into_iter().next().map(|it| it.text))
             };

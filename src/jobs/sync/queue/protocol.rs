@@ -17,7 +17,8 @@ use crate::{
 /// Rises with any change here that an older cyte would misread.
 const PROTOCOL: &str = "cyte/2 ";
 /// These hold secrets, or name files and programs, so they are the worker's own.
-pub const WORKERS_OWN: [&str; 5] = ["header", "cookie", "proxy", "caFile", "browser"];
+pub const WORKERS_OWN: [&str; 6] =
+    ["header", "cookie", "storageState", "proxy", "caFile", "browser"];
 
 /// A unit, with all that a worker needs to know of the run and the store.
 #[derive(Serialize, Deserialize)]

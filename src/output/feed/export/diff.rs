@@ -9,7 +9,7 @@ use similar::TextDiff;
 use super::{Delta, ExportFormat, Pieces, RunSpan};
 use crate::{
     base::Result,
-    output::feed::history::{Cause, History, Pair, Run},
+    output::feed::history::{Cause, History, Pair, Run, Version},
     output::feed::runs::RunsOptions,
 };
 
@@ -64,7 +64,7 @@ impl<'a> PageDiff<'a> {
         let latest = pair.latest();
         let before = pair.before.as_ref().filter(|_| delta_class == Delta::Updated);
         let diff = before.map(|before| -> Result<_> {
-            let (before, after) = (history.text(&before.hash)?, history.text(&latest.hash)?);
+            let (before, after) = (as_text(history, before)?, as_text(history, latest)?);
             let lines = TextDiff::configure().timeout(MAX_DIFF_TIME).diff_lines(&before, &after);
             let mut hunks = lines.unified_diff();
             Ok(hunks.context_radius(CONTEXT_LINES).missing_newline_hint(false).to_string())
@@ -72,4 +72,15 @@ impl<'a> PageDiff<'a> {
         let (cause, diff) = (before.map(|_| latest.cause), diff.transpose()?);
         Ok(Self { delta_class, canonical_url: &latest.url, title: &latest.title, cause, diff })
     }
+}
+
+/// The local extraction, and then any fields, one a line.
+fn as_text(history: &History, version: &Version) -> Result<String> {
+    let text = history.text(&version.hash)?;
+    let data =
+        version.data.as_deref().and_then(|it| serde_json::from_str::<serde_json::Value>(it).ok());
+    Ok(match data {
+        Some(data) => format!("{}\n\n{data:#}\n", text.trim_end()),
+        None => text,
+    })
 }

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{
     base::Result,
@@ -24,6 +25,10 @@ pub struct Record<'a> {
     pub title: String,
     /// Markdown, or JSON with sorted keys for `api_json`.
     pub content: String,
+    /// With `fields`: their values. A change in them is an update.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Value")]
+    pub data: Option<Value>,
     /// Where the page stands in its site, as in `Guides/Authentication`.
     pub section_path: String,
     /// When the site last confirmed the record, in ISO 8601.
@@ -69,7 +74,16 @@ impl<'a> Record<'a> {
         as_of: impl Fn(&str) -> String,
     ) -> Result<Self> {
         let Version {
-            url, record_id, source_id, title, section_path, hash, content, cause, ..
+            url,
+            record_id,
+            source_id,
+            title,
+            section_path,
+            hash,
+            content,
+            cause,
+            data,
+            ..
         } = pair.latest().clone();
         Ok(Self {
             record_id,
@@ -79,6 +93,7 @@ impl<'a> Record<'a> {
             source_id,
             title,
             content: history.text(&content)?,
+            data: data.and_then(|data| serde_json::from_str(&data).ok()),
             section_path,
             content_hash_sha256: hash,
             delta_class: delta,

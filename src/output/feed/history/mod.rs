@@ -18,6 +18,7 @@ use std::{
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehavior};
 
 pub use self::{
+    lease::{Lease, is_held},
     prune::Pruned,
     run::{Counters, Problem, Run, RunFailure, Status},
     runs::{NumberedRun, OpenRun},
@@ -30,10 +31,11 @@ use crate::{
 };
 
 const FILE: &str = "history.sqlite";
-const LEASES: &str = "leases";
+pub const LEASES: &str = "leases";
 const MIGRATIONS: &[&str] = &[
     include_str!("history-1.sql"),
     concat!(include_str!("../../../corpus/schema.sql"), include_str!("history-2.sql")),
+    "ALTER TABLE versions ADD COLUMN data TEXT",
 ];
 
 /// One connection to a store. Any number of processes may have one.

@@ -26,6 +26,8 @@ pub struct Version {
     /// The model, if one wrote the content.
     pub writer: Option<String>,
     pub cause: Cause,
+    /// Its `fields`, as JSON.
+    pub data: Option<Box<str>>,
 }
 
 /// What changed, when a record is updated.
@@ -71,7 +73,8 @@ impl Pair {
 impl Version {
     /// Whether a reader of exports could not tell the two apart.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.hash == other.hash && self.content == other.content && self.has_labels_of(other)
+        (&self.hash, &self.content, &self.data) == (&other.hash, &other.content, &other.data)
+            && self.has_labels_of(other)
     }
 
     /// Compares what each of a record's chunks repeats.
@@ -93,6 +96,7 @@ impl Version {
             shaping: row.get(10)?,
             writer: row.get(11)?,
             cause: from_json(row, 12)?,
+            data: row.get(13)?,
         })
     }
 }
@@ -109,7 +113,7 @@ impl History {
             SELECT since <= ?2 AND coalesce(until > ?2, true) AS was,
                    since <= ?3 AND coalesce(until > ?3, true) AS stands,
                    url, record_id, source_id, title, section_path,
-                   hash, content, anchors, shaping, writer, cause
+                   hash, content, anchors, shaping, writer, cause, data
             FROM versions WHERE manifest_id = ?1 AND (was OR stands) ORDER BY url, since";
         let mut both = self.database.prepare(BOTH)?;
         let mut rows = both.query((manifest_id, before, after))?;
@@ -181,7 +185,7 @@ impl History {
 
     fn add(&self, manifest_id: &str, seq: i64, version: &Version) -> Result<()> {
         const ADD: &str =
-            "INSERT INTO versions VALUES (?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+            "INSERT INTO versions VALUES (?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.database.prepare_cached(ADD)?.execute((
             manifest_id,
             &version.url,
@@ -196,6 +200,7 @@ impl History {
             &version.shaping,
             &version.writer,
             to_json(&version.cause),
+            &version.data,
         ))?;
         Ok(())
     }
