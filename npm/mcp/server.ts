@@ -2,6 +2,7 @@
 import { fromJsonSchema, McpServer, type ServerContext } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { CyteError } from '../lib/index.js'
+import { withData } from './data.js'
 import { extractTool, linksTool } from './pages.js'
 import { crawlTool, searchTool } from './sites.js'
 import { type Settings, type Tool, truncate } from './tool.js'
@@ -20,7 +21,7 @@ export function serve(settings: Settings): void {
   const onerror = (error: Error) => console.error(`cyte: ${truncate(error.message)}`)
   const create = () => {
     const server = new McpServer({ name: 'cyte', version }, { instructions: INSTRUCTIONS })
-    register(server, extractTool, settings)
+    register(server, withData(extractTool), settings)
     register(server, linksTool, settings)
     register(server, crawlTool, settings)
     register(server, searchTool, settings)
