@@ -99,6 +99,7 @@ export declare function okf(url: string | URL, options?: OkfOptions & FetchContr
 /**
  * Finds the passages of a crawl, a bundle or a sync store that match best, offline. Any text is a
  * valid query. The first search of a folder builds its index, and later ones keep it current.
+ * With `semantic` it ranks by meaning too, with a local model that it downloads once.
  */
 export declare function search(query: string, options?: SearchOptions & Control): Promise<Hit[]>;
 
@@ -378,6 +379,11 @@ export interface ExtractOptions extends ModelOptions, ContentOptions, RequestOpt
   outline?: boolean;
   /** Give only this section, named by its heading or its #anchor. */
   section?: string | null;
+  /**
+   * Give only what this #fragment of a link leads to, or the whole page if it leads nowhere.
+   * A section, a query or an outline takes its place.
+   */
+  fragment?: string | null;
   /** Give only the sections that match these words best, the best first. */
   query?: string | null;
   /** Stop at the last block that fits in this many tokens, and say where the rest starts. */
@@ -749,18 +755,46 @@ export interface WorkerOptions extends RequestOptions, BrowserOptions {
   credentialsFor?: string | string[];
 }
 
+/** Whether passages are ranked by meaning too, and by which model. */
+export interface SemanticOptions {
+  /**
+   * Rank by meaning too, with a local model that is downloaded once. The folder remembers the
+   * choice, until it is turned off.
+   */
+  semantic?: boolean | null;
+  /** Another model: its name on Hugging Face or at the endpoint, or a folder with its ONNX files. */
+  embeddingModel?: string | null;
+  /** Send the passages and queries to this OpenAI-compatible API, in place of a local model. */
+  embeddingUrl?: string | null;
+  /** The key for that API. OpenAI's own, or the one at OPENAI_BASE_URL, gets OPENAI_API_KEY. */
+  embeddingKey?: string | null;
+  /** An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY. */
+  proxy?: string | null;
+  /** Also trust the certificate authorities in this PEM file. */
+  caFile?: string | string[];
+}
+
 /** Where to search, and how much to give. */
-export interface SearchOptions {
+export interface SearchOptions extends SemanticOptions {
   /**
    * A crawl or a folder within one, a bundle, a sync store or any folder of Markdown. By
-   * default, the first there is of ./cyte, ./bundle and ./.cyte.
+   * default, the first of ./cyte, ./bundle and ./.cyte that has pages.
    */
   folder?: string | null;
+  /** Search only the pages beneath this address, such as docs.python.org/3/library. */
+  site?: string | null;
   /**
    * The most hits to give.
    * @default 10
    */
   limit?: number;
+  /** Give only the hits that fit in this many tokens. The first is cut short if need be. */
+  maxTokens?: number | null;
+  /**
+   * Keep the addresses of links and images in the passages.
+   * @default true
+   */
+  links?: boolean;
 }
 
 /** How to split Markdown. */
@@ -951,6 +985,8 @@ export interface Reading {
   tables?: Table[];
   /** With `fields` or `schema`: the values. */
   data?: unknown;
+  /** With `fragment`: its id, if the page has it and `markdown` is only that part. */
+  fragment?: string;
   /** With `outline`: the headings, in order. */
   outline?: OutlineEntry[];
   /** What `maxTokens` left out, if anything. */
@@ -1015,6 +1051,8 @@ export type ExtractOutcome =
       tables?: Table[];
       /** With `fields` or `schema`: the values. */
       data?: unknown;
+      /** With `fragment`: its id, if the page has it and `markdown` is only that part. */
+      fragment?: string;
       /** With `outline`: the headings, in order. */
       outline?: OutlineEntry[];
       /** What `maxTokens` left out, if anything. */
@@ -1366,6 +1404,12 @@ export type ChunkChange =
       record_id: string;
       /** The record's address. */
       canonical_url: string;
+      /** The fragment that leads to where the text starts, without its `#`. In a PDF, `page=N`. */
+      anchor: string | null;
+      /** The record's address with that fragment. */
+      url: string;
+      /** The language that the page declares, as a tag such as `en-GB`. */
+      lang: string | null;
       /** The record's source. */
       source_id: string;
       /** The record's title. */

@@ -2,55 +2,22 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
-import { Client } from '@modelcontextprotocol/client'
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
-import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js'
-import { StdioClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base'
-import { bin, cleanEnv, cyte, until } from './support/cli.mjs'
+import { cyte, until } from './support/cli.mjs'
 import { scratch } from './support/files.mjs'
 import { serveManual, steps } from './support/manual.mjs'
+import { connect, LINES } from './support/mcp.mjs'
 import { page, serve } from './support/site.mjs'
 
-const identity = { name: 'test', version: '1.0.0' }
-const LINES = {
-  current: {
-    create: () => new Client(identity, { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
-    Transport: StdioClientTransport,
-    callTool: (client, request, options) => client.callTool(request, options),
-  },
-  '1.x': {
-    create: () => new OldClient(identity),
-    Transport: OldTransport,
-    callTool: (client, request, options) => client.callTool(request, undefined, options),
-  },
-}
-
-/** Starts a server whose home and working folder are one empty scratch folder. */
-async function connect(t, flags = ['--allow-private'], { create, Transport, callTool } = LINES.current) {
-  const client = create()
-  t.after(() => client.close())
-  const home = scratch(t)
-  const env = { ...cleanEnv, HOME: home, XDG_DATA_HOME: path.join(home, 'share') }
-  await client.connect(
-    new Transport({ command: process.execPath, args: [bin, 'mcp', ...flags], cwd: home, env }),
-  )
-  async function call(name, input, options) {
-    const { isError, content } = await callTool(client, { name, arguments: input }, options)
-    return `${isError ? 'Error: ' : ''}${content[0].text}`
-  }
-  return { client, call, home }
-}
-
 for (const [line, sdk] of Object.entries(LINES)) {
-  test(`the ${line} client drives all four tools`, async (t) => {
+  test(`the ${line} client drives the tools`, async (t) => {
     const site = await serveManual(t)
     const { client, call, home } = await connect(t, ['--allow-private'], sdk)
 
     const { tools } = await client.listTools()
     assert.deepEqual(
-      tools.map(({ name, inputSchema }) => `${name}(${inputSchema.required})`),
-      ['extract(url)', 'links(url)', 'crawl(url)', 'search(query)'],
+      tools.map(({ name, inputSchema }) => `${name}(${inputSchema.required ?? ''})`),
+      ['extract(url)', 'links(url)', 'crawl(url)', 'search(query)', 'sites()', 'forget(site)'],
     )
     assert.match(await call('extract', { url: `${site.url}/long`, section: '#undo' }), /\n## Rolling back\n/)
     assert.equal(
@@ -131,7 +98,7 @@ test('private addresses and local files are refused, whatever the model passes',
   fs.writeFileSync(path.join(home, 'own.html'), page('Own'))
 
   for (const name of ['extract', 'links', 'crawl']) {
-    assert.match(await call(name, { url: site.url }), /^Error: PRIVATE_ADDRESS: .*--allow-private/)
+    assert.match(await call(name, { url: site.url }), /^Error: PRIVATE_ADDRESS: (?!.*--)/)
     assert.match(await call(name, { url: site.url, allowPrivate: true }), /^Error: /)
     for (const url of [path.join(home, 'own.html'), `file://${home}/own.html`]) {
       assert.match(await call(name, { url }), /^Error: INVALID_URL/)

@@ -30,7 +30,13 @@ async function released(t) {
     [jobs.bundle]: path.join(jobs.bundle, '.cache/state.sqlite'),
     [jobs.store]: path.join(jobs.store, 'history.sqlite'),
   }
-  const assertPast = async () => assert.deepEqual(await pastOf(cyte, jobs.store, 3), RELEASED.past)
+  async function assertPast() {
+    const past = await pastOf(cyte, jobs.store, 3)
+    // A chunk has since gained three fields.
+    for (const chunk of past.flatMap(({ exports }) => exports.flatMap((it) => it.chunks ?? [])))
+      for (const field of ['anchor', 'url', 'lang']) delete chunk[field]
+    assert.deepEqual(past, RELEASED.past)
+  }
   return { ...jobs, proxy, databases, assertPast }
 }
 

@@ -28,6 +28,7 @@ const SHORT: Record<string, string> = { output: '-o' }
 /** Options that several commands share stand under the same headings in each. */
 const SHARED_GROUPS: Record<string, string[]> = {
   'Content:': ['select', 'remove', 'full', 'links', 'images', 'frontmatter', 'explain'],
+  'By meaning:': ['semantic', 'embeddingModel', 'embeddingUrl', 'embeddingKey'],
   'Structured data:': ['metadata', 'tables', 'fields', 'schema', 'prompt'],
   'Browser:': [
     'render',
@@ -101,6 +102,8 @@ function flagsFor(key: string, schema: Schema): Option[] {
       new Option(`--${flag}`, help),
       new Option(`--no-${flag}`, `Do not ${uncapitalised(help)}`),
     ]
+    // With no default, each form does something.
+    if (schema.default === null) return [on, new Option(`--no-${flag}`, `Turn --${flag} off`)]
     return schema.default === true ? [on.hideHelp(), off] : [on, off.hideHelp()]
   }
   const isNumeric = admits('integer') || admits('number')

@@ -21,7 +21,7 @@ const COMMANDS: Record<string, string> = {
   runs: 'List the runs in a store, or prune them',
   serve: "Serve Firecrawl's and Jina Reader's APIs, search and change tracking",
   worker: "Work on a queue's jobs",
-  mcp: 'Serve extract, links, crawl and search to an agent, over MCP',
+  mcp: 'Let an agent read pages, and store and search sites, over MCP',
 }
 
 const USAGE_CODES = ['INVALID_OPTION', 'INVALID_URL']

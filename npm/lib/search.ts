@@ -14,6 +14,7 @@ const native = addon<{
 /**
  * Finds the passages of a crawl, a bundle or a sync store that match best, offline. Any text is a
  * valid query. The first search of a folder builds its index, and later ones keep it current.
+ * With `semantic` it ranks by meaning too, with a local model that it downloads once.
  */
 export async function search(query: string, options?: SearchOptions & Control): Promise<Hit[]> {
   return run(native.search.bind(null, text(query, 'the query')), options)

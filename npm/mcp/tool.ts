@@ -1,7 +1,10 @@
 // What the tools have in common: their shape, and keeping an answer within its budget.
 import type { JsonSchemaType, ToolAnnotations } from '@modelcontextprotocol/server'
-import type { ExtractOptions } from 'cyte'
+import type { ExtractOptions, SemanticOptions } from 'cyte'
+import { onAbort } from '../lib/abort.js'
 import { estimateTokens, type FetchControl } from '../lib/index.js'
+import type { Crawls } from './crawls.js'
+import type { Indexer } from './indexer.js'
 
 export interface Settings {
   /** The one folder that the server writes in. */
@@ -12,9 +15,18 @@ export interface Settings {
     'userAgent' | 'timeout' | 'retries' | 'maxBytes' | 'proxy' | 'caFile' | 'render' | 'browser'
   > &
     FetchControl
+  semantic: SemanticOptions
+  /** How long a call waits for work that can carry on without it. */
+  answerWithinMs: number
 }
 
-export interface Call extends Settings {
+/** What the calls to one server share. */
+export interface Shared extends Settings {
+  crawls: Crawls
+  indexer: Indexer
+}
+
+export interface Call extends Shared {
   signal: AbortSignal
   /** Tells the client how far the call has come, if it asked to know. */
   progress(message: string): void
@@ -25,7 +37,7 @@ export interface Tool<Input> {
   title: string
   description: string
   annotations: ToolAnnotations
-  required: keyof Input & string
+  required?: keyof Input & string
   parameters: Record<keyof Input, JsonSchemaType>
   answer(input: Input, call: Call): Promise<string>
 }
@@ -48,6 +60,24 @@ export const offset: JsonSchemaType = {
 
 export function text(description: string): JsonSchemaType {
   return { type: 'string', minLength: 1, maxLength: 2000, description }
+}
+
+/** Whether `work` settles within a share of the call's time. It is not stopped either way. */
+export function inTime(
+  work: Promise<unknown>,
+  { answerWithinMs, signal }: Call,
+  share = 1,
+): Promise<boolean> {
+  return new Promise((resolve) => {
+    const end = (isInTime: boolean) => () => {
+      clearTimeout(timer)
+      removeListener()
+      resolve(isInTime)
+    }
+    const timer = setTimeout(end(false), signal.aborted ? 0 : answerWithinMs * share)
+    const removeListener = onAbort(signal, end(false))
+    work.then(end(true), end(true))
+  })
 }
 
 /** The leading items that fit the budget, and at least one. */

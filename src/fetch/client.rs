@@ -12,7 +12,7 @@ use reqwest::{Certificate, Client, Proxy, redirect};
 use url::Url;
 
 use self::proxies::Proxies;
-use super::{FetchOptions, ssrf::PublicOnly};
+use super::{ConnectionOptions, ssrf::PublicOnly};
 use crate::base::{Code, Error, Result, options::invalid};
 
 /// The cache is cleared at this size, which only a process that rotates proxies reaches.
@@ -42,7 +42,7 @@ pub struct Clients {
 }
 
 impl Clients {
-    pub fn new(options: &FetchOptions) -> Result<Self> {
+    pub fn new(options: &ConnectionOptions) -> Result<Self> {
         let proxies = Proxies::new(options.proxy.as_deref(), |name| env::var(name).ok())?;
         let files = options.ca_file.items().iter().map(|path| read_ca_certs(path));
         let files: Result<Vec<_>> = files.chain(NODE_CA_CERTS.clone().map(Ok)).collect();
@@ -51,6 +51,11 @@ impl Clients {
 
     pub fn proxy_for(&self, url: &Url) -> Option<Url> {
         self.proxies.choose(url).cloned()
+    }
+
+    /// For a service that the operator chose, which may be private.
+    pub fn for_service(&self, url: &Url) -> Result<Client> {
+        self.get(url, self.proxy_for(url), false)
     }
 
     /// With `public_only`, the client connects to no name that resolves to a private address.

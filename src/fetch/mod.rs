@@ -19,6 +19,7 @@ mod render;
 mod resources;
 pub mod retry;
 mod robots;
+mod service;
 mod ssrf;
 mod storage_state;
 mod throttle;
@@ -28,7 +29,7 @@ pub use self::{
     local::{LocalListing, LocalRoots},
     message::{Limit, Request, Response, Validators},
     network::{Access, Network},
-    options::{Delay, FetchOptions, ReadOptions},
+    options::{ConnectionOptions, Delay, FetchOptions, ReadOptions},
     reader::{Convert, Document, Read, Reader},
     redirects::{Anywhere, Gate, Redirect, RedirectChain},
     render::{
@@ -36,4 +37,5 @@ pub use self::{
         Screenshot,
     },
     robots::Robots,
+    service::Service,
 };

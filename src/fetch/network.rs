@@ -55,7 +55,7 @@ impl Network {
             .map_err(|_| invalid("userAgent", "expected one line of text"))?;
         Ok(Arc::new(Self {
             access,
-            clients: Clients::new(options)?,
+            clients: Clients::new(&options.connection)?,
             credentials: credentials::from_options(options)?,
             storage: options.storage_state.as_ref().map(StorageState::load).transpose()?,
             user_agent,
@@ -72,7 +72,7 @@ impl Network {
     /// A client for a service that the operator chose, with the job's proxy and authorities. It has
     /// no deadline, follows no redirect and sends none of the job's credentials.
     pub fn service_client(&self, endpoint: &Url) -> Result<reqwest::Client> {
-        self.clients.get(endpoint, self.clients.proxy_for(endpoint), false)
+        self.clients.for_service(endpoint)
     }
 
     /// Fails unless the job may read `url`, if that is local.

@@ -39,6 +39,14 @@ pub struct FetchOptions {
     /// The largest body accepted, after decompression.
     #[default(NonZeroUsize::new(32 << 20).unwrap())]
     pub max_bytes: NonZeroUsize,
+    #[serde(flatten)]
+    pub connection: ConnectionOptions,
+}
+
+/// How other hosts are reached.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConnectionOptions {
     /// An HTTP or SOCKS proxy, in place of those in HTTPS_PROXY and HTTP_PROXY.
     #[schemars(title = "url")]
     pub proxy: Option<String>,

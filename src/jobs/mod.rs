@@ -2,6 +2,7 @@
 
 pub mod crawl;
 pub mod extract;
+pub mod library;
 pub mod okf;
 pub mod sync;
 pub mod webhook;

@@ -59,10 +59,9 @@ impl WebhookSender {
         if secret.is_some_and(str::is_empty) {
             return Err(invalid("webhookSecret", "it is empty"));
         }
-        let FetchOptions { proxy, ca_file, user_agent, .. } = fetch.clone();
+        let FetchOptions { connection, user_agent, .. } = fetch.clone();
         let (timeout, retries) = (TIMEOUT, 0);
-        let fetch =
-            FetchOptions { proxy, ca_file, user_agent, timeout, retries, ..Default::default() };
+        let fetch = FetchOptions { connection, user_agent, timeout, retries, ..Default::default() };
         let key = secret.map(|secret| hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()));
         Ok(Self { fetch, access, key })
     }

@@ -9,7 +9,7 @@ use crate::{
     url::is_web,
 };
 
-const OPENAI: &str = "https://api.openai.com/v1";
+pub const OPENAI: &str = "https://api.openai.com/v1";
 const CHAT: [&str; 2] = ["chat", "completions"];
 
 pub struct Endpoint {

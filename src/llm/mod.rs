@@ -29,8 +29,10 @@ use tokio::sync::Semaphore;
 pub use self::{
     boilerplate::find_boilerplate,
     describe::Description,
+    endpoint::OPENAI,
     options::{ModelOptions, Provider},
     passage::{Passage, passages},
+    reply::ApiResponse,
     rewrite::Rewrite,
     schema::{SchemaFiller, SchemaOptions},
     usage::Usage,

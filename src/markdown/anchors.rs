@@ -1,19 +1,24 @@
 //! Finds a page's sections by heading or by fragment, and the fragment for a place in it.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{borrow::Cow, collections::BTreeMap, ops::Range};
 
 use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::{
+    definitions::{TermStyle, term_style},
     sections::{Section, sections},
-    structure::{Heading, line_start, slug},
+    structure::{Heading, line_start, plain_text, slug},
 };
 use crate::{
     base::{Code, Error, Result},
-    text::{TokenCounter, truncate_chars, words},
+    text::{TokenCounter, truncate_bytes, truncate_chars, words},
 };
+
+/// A line is read this far, which takes in a long signature.
+const MAX_TERM_BYTES: usize = 2000;
 
 /// A place that `#id` leads to.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +45,8 @@ pub struct AnchorIndex<'a> {
     markdown: &'a str,
     /// The page's own anchors, each at the start of its line.
     anchors: Vec<(usize, &'a str)>,
+    /// Those of them that begin a page of a paged document.
+    pages: Vec<(usize, &'a str)>,
     sections: Vec<Section>,
 }
 
@@ -54,12 +61,39 @@ impl<'a> AnchorIndex<'a> {
             line = memchr::memrchr(b'\n', unread).map_or(line, |newline| read + newline + 1);
             (read, *offset) = (*offset, line);
         }
-        Self { markdown, anchors, sections: sections(markdown) }
+        let pages = anchors.iter().copied().filter(|(_, id)| is_page_number(id)).collect();
+        let mut index = Self { markdown, anchors, pages, sections: sections(markdown) };
+        let places = index.anchors.iter().map(|&(line, id)| (index.heading_for(line, id), id));
+        index.anchors = places.collect();
+        index.anchors.sort_by_key(|(line, _)| *line);
+        index
+    }
+
+    /// The heading just below the line, if the id names that and not the line, which is then only
+    /// a badge or a link to the source. Otherwise the line itself.
+    fn heading_for(&self, line: usize, id: &str) -> usize {
+        let own = &self.section_at(line).own;
+        let is_last = own.start < line
+            && self
+                .markdown
+                .get(line..own.end)
+                .is_some_and(|rest| rest.len() < MAX_TERM_BYTES && !rest.trim_end().contains('\n'));
+        if !is_last || is_page_number(id) || self.term_at(line) == Some(TermStyle::Code) {
+            return line;
+        }
+        let is_named =
+            similarity(id, self.line(own.end)) > similarity(id, &plain_text(self.line(line)));
+        if is_named { own.end } else { line }
     }
 
     /// Each fragment with the offset where it starts to apply, in order. None applies past its
-    /// section: a heading without one takes its parent's, or else an empty one.
+    /// section: a heading without one takes its parent's, or else an empty one. A paged document
+    /// is cited by its pages alone, which is all that a viewer follows.
     pub fn fragments(&self) -> Vec<(usize, &str)> {
+        if self.is_paged() {
+            // A blank page begins where the next does, and gives way to it.
+            return self.pages.iter().copied().collect::<BTreeMap<_, _>>().into_iter().collect();
+        }
         let mut fragments: BTreeMap<_, _> = self.own_fragments().into_iter().collect();
         for Section { own, parent, .. } in &self.sections[1..] {
             let above = parent.and_then(|parent| fragments.get(&self.sections[parent].own.start));
@@ -69,6 +103,10 @@ impl<'a> AnchorIndex<'a> {
         fragments.into_iter().skip_while(|(_, id)| id.is_empty()).collect()
     }
 
+    pub fn is_paged(&self) -> bool {
+        !self.pages.is_empty()
+    }
+
     /// The best fragment for each place that has one. A page without anchors of its own is taken
     /// to be Markdown, whose headings are reached by their slugs.
     fn own_fragments(&self) -> Vec<(usize, &str)> {
@@ -76,8 +114,20 @@ impl<'a> AnchorIndex<'a> {
             let below_title = self.headings().filter(|(heading, _)| heading.level > 1);
             return below_title.map(|(heading, _)| (heading.offset, &*heading.slug)).collect();
         }
-        let places = self.anchors.chunk_by(|a, b| a.0 == b.0);
-        places.filter_map(|place| Some((place[0].0, self.best_anchor(place[0].0)?))).collect()
+        let (mut fragments, mut definition_end) = (Vec::new(), 0);
+        for line in self.anchors.chunk_by(|a, b| a.0 == b.0).map(|place| place[0].0) {
+            let Some(id) = self.best_anchor(line) else { continue };
+            if self.term_at(line).is_some() {
+                definition_end = self.section_at(line).own.end;
+            } else if line < definition_end && similarity(id, self.line(line)) == 0 {
+                // A generated id within a definition would cite a paragraph without its term.
+                continue;
+            } else {
+                definition_end = 0;
+            }
+            fragments.push((line, id));
+        }
+        fragments
     }
 
     pub(super) fn outline(&self, range: Range<usize>) -> Vec<OutlineEntry> {
@@ -92,11 +142,21 @@ impl<'a> AnchorIndex<'a> {
         entries.collect()
     }
 
+    /// What a link's fragment leads to, as in a browser: by an id, or in Markdown by a slug.
+    pub(super) fn follow(&self, fragment: &str) -> Option<Range<usize>> {
+        let id = decode(fragment);
+        let by_slug = || self.headings().find(|(heading, _)| heading.slug == id);
+        let found = match self.anchors.iter().find(|(_, known)| *known == id) {
+            Some((line, id)) => self.range_at(*line, id),
+            None => by_slug().filter(|_| !id.is_empty())?.1,
+        };
+        Some(found)
+    }
+
     /// The section that `name` means: an anchor, a heading, `Parent > Heading`, or part of a heading.
     pub(super) fn find(&self, name: &str) -> Result<Range<usize>> {
         let name = name.trim();
-        let fragment =
-            percent_decode_str(name.strip_prefix('#').unwrap_or(name)).decode_utf8_lossy();
+        let fragment = decode(name);
         let wanted = normalize(name);
         let by_heading = |is_match: &dyn Fn(&Heading) -> bool| {
             self.headings().find(|(heading, _)| is_match(heading)).map(|(_, section)| section)
@@ -105,7 +165,7 @@ impl<'a> AnchorIndex<'a> {
             self.anchors
                 .iter()
                 .find(|(_, id)| is_match(id))
-                .map(|(offset, _)| self.range_at(*offset))
+                .map(|(line, id)| self.range_at(*line, id))
         };
         let has_words = |heading: &Heading| normalize(&heading.text) == wanted;
         let found = by_heading(&|heading| heading.text == name)
@@ -126,31 +186,73 @@ impl<'a> AnchorIndex<'a> {
     /// The anchor on this line that is most like its text. The others are usually generated ids.
     fn best_anchor(&self, line: usize) -> Option<&'a str> {
         let here = &self.anchors[self.anchors.partition_point(|(offset, _)| *offset < line)..];
-        let text =
-            truncate_chars(&self.markdown[line..], 200).split('\n').next().unwrap_or_default();
-        let text = text.to_lowercase();
-        let similarity = |id: &&str| {
-            let id = id.to_lowercase();
-            let words = id.split(|c: char| !c.is_alphabetic());
-            words.filter(|word| text.contains(word)).map(str::len).sum::<usize>()
-        };
         let ids = here.iter().take_while(|(offset, _)| *offset == line).map(|(_, id)| *id);
-        ids.min_by_key(|id| std::cmp::Reverse(similarity(id)))
+        ids.min_by_key(|id| std::cmp::Reverse(similarity(id, self.line(line))))
     }
 
-    /// A heading's section, or else the text up to the next anchor that is not within this one.
-    fn range_at(&self, line: usize) -> Range<usize> {
-        let section =
-            &self.sections[self.sections.partition_point(|s| s.own.start <= line).max(1) - 1];
-        if section.heading.is_some() && section.own.start == line {
+    fn line(&self, start: usize) -> &'a str {
+        truncate_bytes(&self.markdown[start..], MAX_TERM_BYTES).lines().next().unwrap_or_default()
+    }
+
+    fn term_at(&self, line: usize) -> Option<TermStyle> {
+        // A term with several spellings has a line for each.
+        let rest = &self.markdown[line..];
+        let paragraph = || truncate_bytes(rest, MAX_TERM_BYTES).split("\n\n").next();
+        term_style(self.line(line)).or_else(|| term_style(paragraph()?))
+    }
+
+    fn section_at(&self, line: usize) -> &Section {
+        &self.sections[self.sections.partition_point(|s| s.own.start <= line).max(1) - 1]
+    }
+
+    fn anchors_after(&self, line: usize) -> &[(usize, &'a str)] {
+        &self.anchors[self.anchors.partition_point(|(offset, _)| *offset <= line)..]
+    }
+
+    /// A document's page, a heading's section, a definition, or else all that `id` is cited for.
+    fn range_at(&self, line: usize, id: &str) -> Range<usize> {
+        let section = self.section_at(line);
+        if is_page_number(id) {
+            let next = self.pages.iter().find(|(start, _)| *start > line);
+            return line..next.map_or(self.markdown.len(), |(start, _)| *start);
+        } else if section.heading.is_some() && section.own.start == line {
             return line..section.end;
+        } else if let Some(style) = self.term_at(line) {
+            return line..self.definition_end(line, style);
         }
-        let id = self.best_anchor(line).unwrap_or_default();
-        let is_member =
-            |other: &str| other.strip_prefix(id).is_some_and(|rest| rest.starts_with('.'));
-        let mut later = self.anchors.iter().filter(|(offset, _)| *offset > line);
-        let next = later.find(|(_, other)| !is_member(other));
+        let next = self.anchors_after(line).first();
         line..next.map_or(usize::MAX, |(offset, _)| *offset).min(section.own.end).max(line)
+    }
+
+    /// Terms in a row share the text after them, which runs to the next term that is no member
+    /// of theirs. Other anchors within it, such as an index's, do not end it.
+    fn definition_end(&self, line: usize, style: TermStyle) -> usize {
+        let limit = self.section_at(line).own.end.max(line);
+        let mut text = line;
+        for next in self.markdown[line..limit].split_inclusive('\n') {
+            let is_blank = next.trim_matches(['>', ' ', '\r', '\n']).is_empty();
+            if !is_blank && self.term_at(text).is_none() {
+                break;
+            }
+            text += next.len();
+        }
+        if text == limit {
+            // The text opens with a heading of its own.
+            let next = self.section_at(limit);
+            let is_deeper = next.parent.is_some_and(|it| self.sections[it].own.end == limit);
+            return if is_deeper { next.end } else { limit };
+        }
+        let from_line = &self.anchors[self.anchors.partition_point(|(offset, _)| *offset < line)..];
+        let (terms, later) = from_line.split_at(from_line.partition_point(|it| it.0 < text));
+        let is_member = |other: &str| {
+            let mut rests = terms.iter().filter_map(|(_, id)| other.strip_prefix(id));
+            rests.any(|rest| rest.starts_with('.'))
+        };
+        // A bold line beneath a signature is the title of a note.
+        let is_peer = |start: usize| self.term_at(start).is_some_and(|other| other >= style);
+        let mut places = later.chunk_by(|a, b| a.0 == b.0).take_while(|place| place[0].0 < limit);
+        let next = places.find(|it| is_peer(it[0].0) && !it.iter().any(|(_, id)| is_member(id)));
+        next.map_or(limit, |place| place[0].0)
     }
 
     fn by_path(&self, name: &str) -> Option<Range<usize>> {
@@ -187,50 +289,37 @@ impl<'a> AnchorIndex<'a> {
     }
 }
 
+/// The page's address with a fragment. One with a hash route has no room for it.
+pub fn address_with(page: &str, fragment: &str) -> String {
+    match Url::parse(page) {
+        Ok(mut url) if !fragment.is_empty() && url.fragment().is_none() => {
+            // `follow` decodes it once.
+            url.set_fragment(Some(&fragment.replace('%', "%25")));
+            url.into()
+        }
+        _ => page.into(),
+    }
+}
+
+fn decode(fragment: &str) -> Cow<'_, str> {
+    percent_decode_str(fragment.strip_prefix('#').unwrap_or(fragment)).decode_utf8_lossy()
+}
+
+fn is_page_number(id: &str) -> bool {
+    id.strip_prefix("page=").is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
+/// How many letters of an id's words are at the start of the line.
+fn similarity(id: &str, line: &str) -> usize {
+    let (id, text) = (id.to_lowercase(), truncate_chars(line, 200).to_lowercase());
+    id.split(|c: char| !c.is_alphabetic()).filter(|word| text.contains(word)).map(str::len).sum()
+}
+
 /// A heading's words in lower case, without punctuation.
 fn normalize(text: &str) -> String {
     words(&text.to_lowercase().replace('_', " ")).collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    const PAGE: &str = "# Pets\n\n## 1. Cats\n\n### Food\n\nFish.\n\n## C++\n\n## C\n\n### Food\n\n\
-        **Dog**\n\nBarks.\n\n**sit()**\n\nSits.\n\n**Pig**\n\n## 安装\n\nRun it.\n";
-
-    fn anchors() -> Vec<Anchor> {
-        let places = [
-            ("id3", "## 1."),
-            ("the-cats", "Cats"),
-            ("Dog", "Dog"),
-            ("Dog.sit", "sit"),
-            ("Pig", "Pig"),
-        ];
-        places.map(|(id, text)| Anchor { id: id.into(), offset: PAGE.find(text).unwrap() }).into()
-    }
-
-    #[test]
-    fn finds_a_section_by_any_of_its_names() {
-        let anchors = anchors();
-        let index = AnchorIndex::new(PAGE, &anchors);
-        let find = |name| PAGE[index.find(name).unwrap()].trim_end();
-        for name in ["1. Cats", "## 1. Cats", " CATS ", "#1-cats", "#id3", "the-cats"] {
-            assert_eq!(find(name), "## 1. Cats\n\n### Food\n\nFish.", "{name}");
-        }
-        assert_eq!(find("c++"), "## C++");
-        assert_eq!(find("C > Food"), find("#food-1"));
-        assert_eq!(find("#Dog"), "**Dog**\n\nBarks.\n\n**sit()**\n\nSits.");
-        assert_eq!(find("#%E5%AE%89%E8%A3%85"), "## 安装\n\nRun it.");
-        let error = index.find("Fod").unwrap_err();
-        assert!(error.message.contains("nearest headings are \"Food\""), "{error}");
-    }
-
-    #[test]
-    fn prefers_the_anchor_that_reads_like_its_line() {
-        let anchors = anchors();
-        let index = AnchorIndex::new(PAGE, &anchors);
-        assert_eq!(index.fragments()[0], (8, "the-cats"));
-        assert_eq!(AnchorIndex::new(PAGE, &[]).fragments()[0], (8, "1-cats"));
-    }
-}
+#[path = "anchor_tests.rs"]
+mod tests;

@@ -11,11 +11,11 @@ use super::{
     chunk, escape,
     fields::chunk_fields,
     split_points::{MAX_COST, SplitPoint, SplitPoints},
-    structure::body_start,
+    structure::{body_start, plain_text},
 };
 use crate::{
     base::{Code, Error, Result},
-    text::{Analyzer, Query, estimate_tokens},
+    text::{Analyzer, Language, Query, estimate_tokens},
 };
 
 /// A longer section is matched against a query in chunks.
@@ -33,6 +33,10 @@ pub struct PartOptions {
     /// Give only this section, named by its heading or its #anchor.
     #[schemars(title = "heading")]
     pub section: Option<String>,
+    /// Give only what this #fragment of a link leads to, or the whole page if it leads nowhere.
+    /// A section, a query or an outline takes its place.
+    #[schemars(title = "id")]
+    pub fragment: Option<String>,
     /// Give only the sections that match these words best, the best first.
     #[schemars(title = "words")]
     pub query: Option<String>,
@@ -48,6 +52,8 @@ pub struct PartOptions {
 #[derive(Debug)]
 pub struct Excerpt {
     pub markdown: String,
+    /// The fragment, if it chose the part.
+    pub fragment: Option<String>,
     pub outline: Option<Vec<OutlineEntry>>,
     pub rest: Option<Rest>,
 }
@@ -62,10 +68,16 @@ pub struct Rest {
 }
 
 /// Narrows the page to the section, then to its outline or the query's matches, then to the budget.
-pub fn excerpt(markdown: &str, anchors: &[Anchor], options: &PartOptions) -> Result<Excerpt> {
+pub fn excerpt(
+    markdown: &str,
+    anchors: &[Anchor],
+    lang: Option<&str>,
+    options: &PartOptions,
+) -> Result<Excerpt> {
     options.check()?;
     let (frontmatter, mut outline) = (&markdown[..body_start(markdown)], None);
     let mut text = Cow::Borrowed(&markdown[frontmatter.len()..]);
+    let mut fragment = None;
     if options.outline || options.section.is_some() {
         let index = AnchorIndex::new(markdown, anchors);
         let range = match &options.section {
@@ -76,9 +88,14 @@ pub fn excerpt(markdown: &str, anchors: &[Anchor], options: &PartOptions) -> Res
         if options.outline {
             text = outline_text(outline.insert(index.outline(range)), &text).into();
         }
+    } else if let (Some(id), None) = (&options.fragment, &options.query)
+        && let Some(range) = AnchorIndex::new(markdown, anchors).follow(id)
+    {
+        (text, fragment) = (markdown[range].into(), Some(id.trim_start_matches('#').to_owned()));
     }
     if let Some(query) = &options.query {
-        text = best_matches(&text, query, options.max_tokens.unwrap_or(MAX_MATCH_TOKENS))?.into();
+        text = best_matches(&text, lang, query, options.max_tokens.unwrap_or(MAX_MATCH_TOKENS))?
+            .into();
     }
     let offset = options.offset.unwrap_or(0);
     let mut opening = String::new();
@@ -87,7 +104,7 @@ pub fn excerpt(markdown: &str, anchors: &[Anchor], options: &PartOptions) -> Res
     }
     let budget = options.max_tokens.map(|max| max.saturating_sub(estimate_tokens(&opening) + 2));
     let (part, rest) = cut(text.trim_start_matches('\n'), offset, budget.unwrap_or(usize::MAX))?;
-    Ok(Excerpt { markdown: format!("{opening}{part}\n"), outline, rest })
+    Ok(Excerpt { markdown: format!("{opening}{part}\n"), fragment, outline, rest })
 }
 
 impl PartOptions {
@@ -126,20 +143,19 @@ fn outline_text(outline: &[OutlineEntry], text: &str) -> String {
     lines.collect()
 }
 
-fn best_matches(markdown: &str, words: &str, budget: usize) -> Result<String> {
+fn best_matches(markdown: &str, lang: Option<&str>, words: &str, budget: usize) -> Result<String> {
     // Leave room for the heading that is added to a chunk from the middle of a section.
     let max_tokens = (budget - budget / 8).min(MAX_MATCH_TOKENS);
     let chunks = chunk(markdown, &ChunkOptions { max_tokens });
-    let analyzer = &mut Analyzer::default();
+    let analyzer = &mut Analyzer::new(Language::of(&plain_text(markdown), lang));
     let mut query = Query::new(words, analyzer);
     let all_fields: Vec<_> =
         chunks.iter().map(|c| chunk_fields("", &c.heading_path, &c.text)).collect();
-    let mut frequencies = vec![0; query.terms.len()];
-    for fields in &all_fields {
-        let found = query.found_in(&fields.body, analyzer);
-        frequencies.iter_mut().zip(found).for_each(|(count, found)| *count += usize::from(found));
-    }
-    query.apply_idf(&frequencies, chunks.len());
+    let found: Vec<_> = all_fields.iter().map(|fields| fields.occurrences(analyzer).0).collect();
+    let frequency =
+        |term: &str| found.iter().filter_map(|chunk| chunk.get(term).copied()).collect();
+    let frequencies: Vec<_> = query.terms.iter().map(|term| frequency(&term.text)).collect();
+    query.weigh(&frequencies, chunks.len());
 
     let scores = all_fields.iter().map(|fields| query.score(fields, analyzer));
     let mut ranked: Vec<_> = scores.zip(&chunks).filter(|(score, _)| *score > 0.0).collect();
@@ -207,12 +223,12 @@ mod tests {
         let (dogs, food) = (tokens("## Dogs"), tokens("### Food"));
         let expected =
             format!("- Dogs (#dogs, {dogs} tokens)\n  - Food (#food-1, {food} tokens)\n");
-        assert_eq!(excerpt(PAGE, &[], &options).unwrap().markdown, expected);
+        assert_eq!(excerpt(PAGE, &[], None, &options).unwrap().markdown, expected);
     }
 
     #[test]
     fn answers_a_query_with_the_best_section() {
-        let ask = |query| excerpt(PAGE, &[], &asking(serde_json::json!({ "query": query })));
+        let ask = |query| excerpt(PAGE, &[], None, &asking(serde_json::json!({ "query": query })));
         assert_eq!(ask("Who barks?").unwrap().markdown, "## Dogs\n\nThey bark at strangers.\n");
         assert!(ask("dog food").unwrap().markdown.starts_with("### Food\n\nBones."));
         assert_eq!(ask("giraffe").unwrap_err().code, Code::NotFound);
@@ -221,7 +237,8 @@ mod tests {
     #[test]
     fn keeps_the_frontmatter_on_the_first_part() {
         let page = format!("---\na: 1\n---\n\n{PAGE}");
-        let part = excerpt(&page, &[], &asking(serde_json::json!({ "section": "Food" }))).unwrap();
+        let part =
+            excerpt(&page, &[], None, &asking(serde_json::json!({ "section": "Food" }))).unwrap();
         assert_eq!(part.markdown, "---\na: 1\n---\n\n### Food\n\nFish.\n");
     }
 
@@ -235,7 +252,7 @@ mod tests {
             let mut options = PartOptions { max_tokens: Some(budget), ..PartOptions::default() };
             let mut parts = Vec::new();
             while parts.is_empty() || options.offset.is_some() {
-                let Excerpt { markdown, rest, .. } = excerpt(&page, &[], &options).unwrap();
+                let Excerpt { markdown, rest, .. } = excerpt(&page, &[], None, &options).unwrap();
                 assert!(estimate_tokens(&markdown) <= budget);
                 assert!(!markdown.lines().last().unwrap().starts_with('#'), "{markdown}");
                 options.offset = rest.map(|rest| rest.offset);
@@ -249,7 +266,7 @@ mod tests {
     fn refuses_an_offset_outside_the_text() {
         for offset in [1, 3, usize::MAX] {
             let options = PartOptions { offset: Some(offset), ..PartOptions::default() };
-            assert_eq!(excerpt("字", &[], &options).unwrap_err().code, Code::InvalidOption);
+            assert_eq!(excerpt("字", &[], None, &options).unwrap_err().code, Code::InvalidOption);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod anchors;
 mod carry;
 mod chunk;
+mod definitions;
 mod excerpt;
 mod fields;
 mod fragments;
@@ -11,11 +12,13 @@ mod relink;
 mod sections;
 mod split_points;
 mod structure;
+mod unlink;
 
 pub use self::{
-    anchors::{Anchor, AnchorIndex, OutlineEntry},
+    anchors::{Anchor, AnchorIndex, OutlineEntry, address_with},
     carry::carry_anchors,
     chunk::{Chunk, ChunkOptions, chunk},
+    definitions::definitions,
     excerpt::{Excerpt, PartOptions, Rest, excerpt},
     fields::chunk_fields,
     fragments::Fragments,
@@ -23,4 +26,5 @@ pub use self::{
     structure::{
         BlockKind, Heading, TopLevelBlock, blocks, body_start, events, headings, plain_text,
     },
+    unlink::{text_links, unlink},
 };

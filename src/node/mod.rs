@@ -5,6 +5,7 @@ pub mod crawl;
 pub mod extract;
 pub mod html;
 pub mod job;
+pub mod library;
 pub mod okf;
 pub mod search;
 pub mod settings;

@@ -9,11 +9,12 @@ use super::{
 use crate::{
     base::{options, to_json},
     markdown::{self, Chunk, ChunkOptions},
-    search::{self, Hit, SearchOptions},
+    search::{self, Hit, SearchOptions, SemanticOptions, Signals},
     text,
 };
 
 pub fn describe(catalog: &mut Catalog) {
+    catalog.options::<SemanticOptions>("SemanticOptions");
     catalog.options::<SearchOptions>("SearchOptions");
     catalog.options::<ChunkOptions>("ChunkOptions");
     catalog.result::<Hit>();
@@ -25,6 +26,26 @@ pub fn search(query: String, options: String, grant: Grant) -> JobHandle {
     JobHandle::start(grant, |job, _| async move {
         job.unless_stopped(search::search(query, options::read(&options)?)).await
     })
+}
+
+#[napi(catch_unwind)]
+pub fn search_reporting(
+    query: String,
+    is_by_words: bool,
+    options: String,
+    grant: Grant,
+) -> JobHandle {
+    let signals = if is_by_words { Signals::WordsOnly } else { Signals::AsChosen };
+    JobHandle::start(grant, |job, _| async move {
+        let options = options::read(&options)?;
+        job.unless_stopped(search::search_reporting(query, options, signals, Some(job.clone())))
+            .await
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn check_semantic_options(options: String) -> napi::Result<()> {
+    Ok(options::read::<SemanticOptions>(&options)?.check()?)
 }
 
 #[napi(catch_unwind)]

@@ -15,5 +15,5 @@ mod tree;
 pub use self::{
     cache::{CACHE, make_cache},
     saved::{SavedPage, SavedPages},
-    tree::{Tree, TreeOptions},
+    tree::{Tree, TreeOptions, forget_site, stored_page, stored_sites},
 };

@@ -29,6 +29,7 @@ pub struct SavedPage {
     pub url: String,
     pub title: String,
     pub description: Option<String>,
+    pub lang: Option<String>,
     /// The whole file, with its links to other files leading to their pages.
     pub markdown: String,
     pub anchors: Vec<Anchor>,
@@ -39,6 +40,7 @@ pub struct SavedPage {
 struct PageHeader {
     title: Option<String>,
     description: Option<String>,
+    lang: Option<String>,
     resource: Option<String>,
     url: Option<String>,
     okf_version: Option<String>,
@@ -118,6 +120,7 @@ impl SavedPages {
             url,
             title: header.title.or(stored_title).or_else(first_heading).unwrap_or_default(),
             description: header.description.or(details.description),
+            lang: header.lang.or(details.lang),
             anchors: carry_anchors(anchors, &stored, &markdown),
             markdown,
         }))

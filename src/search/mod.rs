@@ -1,53 +1,70 @@
-//! Searching what was crawled, offline.
+//! Searching what was crawled: by words, and by meaning where that is asked for.
 //!
 //! The first search of a folder builds its index, and later ones add only what has changed, so a
 //! crawl pays nothing for it.
 
-mod candidates;
 mod collection;
-mod document;
+mod files;
 mod hit;
 mod index;
+mod options;
+mod progress;
 mod rank;
+mod semantic;
 
-use std::path::PathBuf;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use smart_default::SmartDefault;
 use tokio_util::sync::CancellationToken;
 
-use self::collection::Collection;
-pub use self::hit::Hit;
-use crate::base::{Result, blocking, options::invalid};
+use self::{
+    collection::Collection,
+    index::Index,
+    progress::{Progress, SearchEvent},
+};
+pub use self::{
+    hit::Hit,
+    index::remove_indexes,
+    options::{SearchOptions, SemanticOptions},
+};
+use crate::base::{Job, Result, blocking};
 
-const MAX_HITS: usize = 1000;
-
-/// Where to search, and how much to give.
-#[derive(Debug, Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct SearchOptions {
-    /// A crawl or a folder within one, a bundle, a sync store or any folder of Markdown. By
-    /// default, the first there is of ./cyte, ./bundle and ./.cyte.
-    #[schemars(title = "folder")]
-    pub folder: Option<PathBuf>,
-    /// The most hits to give.
-    #[default(10)]
-    #[schemars(title = "n", range(min = 1, max = MAX_HITS))]
-    pub limit: usize,
+/// Whether a search may wait for a model.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Signals {
+    /// Those that the options and the folder call for.
+    AsChosen,
+    /// Words alone, and the folder's choice stays as it is.
+    WordsOnly,
 }
 
 /// The passages that match best, the best first. Any text is a valid query.
 pub async fn search(query: String, options: SearchOptions) -> Result<Vec<Hit>> {
-    if !(1..=MAX_HITS).contains(&options.limit) {
-        return Err(invalid("limit", format!("expected a whole number from 1 to {MAX_HITS}")));
-    }
-    // Dropping this future stops a build of the index.
+    search_reporting(query, options, Signals::AsChosen, None).await
+}
+
+/// As `search`, and emits `SearchEvent`s to the job.
+pub async fn search_reporting(
+    query: String,
+    options: SearchOptions,
+    signals: Signals,
+    job: Option<Job>,
+) -> Result<Vec<Hit>> {
+    options.check()?;
+    // Dropping this future stops whatever is being built.
     let stop = CancellationToken::new();
     let _stop_on_drop = stop.clone().drop_guard();
+    let progress = Progress::new(stop, job);
     blocking(move || {
         let mut collection = Collection::find(options.folder.as_deref())?;
-        rank::best_hits(&index::current(&mut collection, &stop)?, &query, options.limit)
+        progress.report(&SearchEvent::Folder { path: collection.name.clone() });
+        let index = Index::current(&mut collection, &progress)?;
+        let pages = index.catalog.pages_of(options.site.as_deref(), &collection.name)?;
+        let similarities = match signals {
+            Signals::AsChosen => {
+                semantic::similarities(&query, &collection, &index, &options.semantic, &progress)?
+            }
+            Signals::WordsOnly => None,
+        };
+        let hits = rank::best_hits(&index, &query, &pages, similarities, options.limit)?;
+        hit::fit(hits, &options)
     })
     .await
 }

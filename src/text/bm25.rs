@@ -1,7 +1,9 @@
 //! BM25 scoring of a chunk against a query, with boosts for headings and phrases.
 
+use foldhash::HashMap;
+
 use super::{
-    stop_words::STOP_WORDS,
+    stop_words::QUESTION_WORDS,
     terms::{Analyzer, TermKind},
 };
 
@@ -17,21 +19,29 @@ const HEADING_BOOST: f64 = 0.6;
 const ANCESTOR_BOOST: f64 = 0.5;
 /// A term in a heading counts as this many occurrences in the body, which need not repeat it.
 const HEADING_OCCURRENCES: f64 = 4.0;
+/// What a term in the links to a chunk counts as, times the logarithm of their number.
+const LINK_OCCURRENCES: f64 = 0.5;
 /// The boost for two adjacent query words that are also close together in the chunk.
-const PHRASE_BOOST: f64 = 0.5;
+const PHRASE_BOOST: f64 = 0.2;
+/// What that boost is multiplied by in a query that is one short phrase, such as "with statement".
+const SHORT_PHRASE_FACTOR: f64 = 2.5;
 /// The greatest distance, in words, at which the phrase boost applies. It falls with distance.
 const MAX_PHRASE_DISTANCE: usize = 5;
+/// The weight of a word such as "way" or "want", beside 1 for any other.
+const QUESTION_WORD_WEIGHT: f64 = 0.5;
 
 /// A parsed query.
 pub struct Query {
     pub terms: Vec<QueryTerm>,
     /// Indexes of adjacent words, with or without stop words between them.
     pairs: Vec<(usize, usize)>,
+    /// Of all the terms together.
+    pub weight: f64,
 }
 
 pub struct QueryTerm {
     pub text: String,
-    /// Zero for a stop word, which counts only in a phrase. `apply_idf` multiplies it by the IDF.
+    /// Zero for a stop word, which counts only in a phrase. `weigh` multiplies it by the IDF.
     pub weight: f64,
     /// Whether the term alone makes a chunk match. Any other only adds to a match's score.
     pub selects: bool,
@@ -47,20 +57,109 @@ pub struct ChunkFields {
     pub body: String,
 }
 
-/// The occurrences of a query's terms in one field.
-#[derive(Default)]
-struct TermMatches {
-    counts: Vec<u32>,
-    /// For each pair, from 0 for apart to 1 for side by side.
-    proximity: Vec<f64>,
-    words: usize,
-    words_matched: usize,
+/// How a term occurs in a chunk.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Occurrences {
+    pub in_body: u32,
+    /// From 0 to 1: the boost that it has from the title, the headings and the labels.
+    pub heading_boost: f64,
+    /// Whether it is in the chunk's own heading or in a label.
+    pub is_heading: bool,
+}
+
+/// How many chunks have a term.
+#[derive(Clone, Copy, Default)]
+pub struct Frequency {
+    pub chunks: usize,
+    /// Those that have it in their own heading or in a label.
+    pub headings: usize,
+}
+
+impl FromIterator<Occurrences> for Frequency {
+    fn from_iter<I: IntoIterator<Item = Occurrences>>(chunks: I) -> Self {
+        chunks.into_iter().fold(Self::default(), |sum, found| Self {
+            chunks: sum.chunks + 1,
+            headings: sum.headings + usize::from(found.is_heading),
+        })
+    }
+}
+
+/// What a chunk has scored so far, term by term.
+#[derive(Clone, Copy, Default)]
+pub struct TextScore {
+    sum: f32,
+    /// The weight of the terms that it has.
+    covered: f32,
+    /// Whether one of them `selects` it.
+    pub is_match: bool,
+}
+
+impl ChunkFields {
+    /// Each term with its occurrences, and the number of words in the body.
+    pub fn occurrences(&self, analyzer: &mut Analyzer) -> (HashMap<String, Occurrences>, usize) {
+        let mut all = HashMap::<String, Occurrences>::default();
+        let mut words = 0;
+        analyzer.terms(&self.body, |term, kind| {
+            words += usize::from(kind.is_word());
+            match all.get_mut(term) {
+                Some(known) => known.in_body += 1,
+                None => {
+                    _ = all.insert(term.into(), Occurrences { in_body: 1, ..Default::default() })
+                }
+            }
+        });
+        let own = self.labels.lines().chain([&*self.heading]).map(|text| (text, true));
+        for (text, is_own) in own.chain([(&*self.above, false)]) {
+            let (mut terms, mut length) = (Vec::new(), 0);
+            analyzer.terms(text, |term, kind| {
+                length += usize::from(kind.is_word());
+                terms.push(term.to_owned());
+            });
+            // A heading that says little else is more surely about the term.
+            let focus = 0.5 + 0.5 / length.max(1) as f64;
+            let boost = focus * if is_own { HEADING_BOOST } else { ANCESTOR_BOOST };
+            for term in terms {
+                let known = all.entry(term).or_default();
+                known.heading_boost = known.heading_boost.max(boost);
+                known.is_heading |= is_own;
+            }
+        }
+        (all, words)
+    }
+}
+
+impl TextScore {
+    /// `links` is how many other pages use the term in a link to the chunk.
+    pub fn add(&mut self, term: &QueryTerm, found: Occurrences, links: u32, words: usize) {
+        let length = 1.0 - B + B * words as f64 / AVERAGE_WORDS;
+        let in_links = if links > 0 { LINK_OCCURRENCES * f64::from(links).ln_1p() } else { 0.0 };
+        let count = f64::from(found.in_body) / length
+            + HEADING_OCCURRENCES * found.heading_boost
+            + in_links;
+        self.sum +=
+            (term.weight * (count * (K1 + 1.0) / (count + K1) + found.heading_boost)) as f32;
+        self.covered += term.weight as f32;
+        self.is_match |= term.selects;
+    }
+
+    /// The share of the query's weight that the chunk has.
+    pub fn coverage(self, query: &Query) -> f64 {
+        f64::from(self.covered) / query.weight
+    }
+
+    /// Zero unless it is a match. `phrases` is the chunk's `Query::phrase_score`.
+    pub fn total(self, query: &Query, phrases: f64) -> f64 {
+        match self.is_match {
+            true => (f64::from(self.sum) + phrases) * self.coverage(query).sqrt(),
+            false => 0.0,
+        }
+    }
 }
 
 impl Query {
     pub fn new(text: &str, analyzer: &mut Analyzer) -> Self {
-        let mut stop_words = Vec::new();
-        analyzer.terms(STOP_WORDS, |term, _| stop_words.push(term.to_owned()));
+        let mut question_words = Vec::new();
+        analyzer.terms(QUESTION_WORDS, |term, _| question_words.push(term.to_owned()));
         let (mut terms, mut words) = (Vec::<QueryTerm>::new(), Vec::new());
         analyzer.terms(text, |term, kind| {
             let index = terms.iter().position(|known| known.text == term).unwrap_or(terms.len());
@@ -68,7 +167,10 @@ impl Query {
                 return;
             }
             let weight = match kind {
-                TermKind::Word if stop_words.iter().any(|word| word == term) => 0.0,
+                TermKind::StopWord => 0.0,
+                TermKind::Word if question_words.iter().any(|word| word == term) => {
+                    QUESTION_WORD_WEIGHT
+                }
                 TermKind::Word if term.chars().all(|c| ('ぁ'..='ゟ').contains(&c)) => 0.2,
                 TermKind::Name if term.len() == 1 => 0.3,
                 TermKind::Word | TermKind::Name => 1.0,
@@ -78,7 +180,7 @@ impl Query {
                 let selects = weight > 0.0 && kind != TermKind::Character;
                 terms.push(QueryTerm { text: term.to_owned(), weight, selects });
             }
-            if kind == TermKind::Word && words.len() < MAX_TERMS {
+            if kind.is_word() && words.len() < MAX_TERMS {
                 words.push(index);
             }
         });
@@ -91,16 +193,19 @@ impl Query {
             words.windows(2).chain(content_words.windows(2)).map(|w| (w[0], w[1])).collect();
         pairs.sort_unstable();
         pairs.dedup();
-        Self { terms, pairs }
+        Self { weight: terms.iter().map(|term| term.weight).sum(), terms, pairs }
     }
 
-    /// Weighs each term by its inverse document frequency: `frequencies[i]` of `total` chunks have
-    /// term `i`.
-    pub fn apply_idf(&mut self, frequencies: &[usize], total: usize) {
-        for (term, frequencies) in self.terms.iter_mut().zip(frequencies) {
-            let others = total.saturating_sub(*frequencies) as f64;
-            term.weight *= (1.0 + (others + 0.5) / (*frequencies as f64 + 0.5)).ln();
+    /// Weighs each term by its inverse document frequency among `total` chunks, and by how often
+    /// it is a heading's: a word that authors put in headings names a subject.
+    pub fn weigh(&mut self, frequencies: &[Frequency], total: usize) {
+        for (term, Frequency { chunks, headings }) in self.terms.iter_mut().zip(frequencies) {
+            let others = total.saturating_sub(*chunks) as f64;
+            let idf = (1.0 + (others + 0.5) / (*chunks as f64 + 0.5)).ln();
+            let in_headings = (*headings as f64 + 0.3) / (*chunks as f64 + 10.0);
+            term.weight *= idf * (0.4 + 20.0 * in_headings).powf(0.25);
         }
+        self.weight = self.terms.iter().map(|term| term.weight).sum();
     }
 
     /// Whether the query is a short phrase with a stop word in it, such as "with statement".
@@ -108,67 +213,54 @@ impl Query {
         self.terms.len() <= 3 && self.terms.iter().any(|term| term.weight == 0.0)
     }
 
-    /// Which of the terms the text holds.
-    pub fn found_in(&self, text: &str, analyzer: &mut Analyzer) -> Vec<bool> {
-        self.matches(text, analyzer).counts.iter().map(|count| *count > 0).collect()
-    }
-
     /// Zero if the chunk has no term that `selects` it.
     pub fn score(&self, fields: &ChunkFields, analyzer: &mut Analyzer) -> f64 {
-        let [above, heading, labels, body] =
-            [&fields.above, &fields.heading, &fields.labels, &fields.body]
-                .map(|text| self.matches(text, analyzer));
-        let length = 1.0 - B + B * body.words as f64 / AVERAGE_WORDS;
-        // A heading that says little else is more surely about the query.
-        let focus = |of: &TermMatches| 0.5 + 0.5 * of.words_matched as f64 / of.words.max(1) as f64;
-        let (mut score, mut covered, mut is_match) = (0.0, 0.0, false);
-        for (index, term) in self.terms.iter().enumerate() {
-            let presence = |by: &TermMatches| if by.counts[index] > 0 { focus(by) } else { 0.0 };
-            let heading_score = (HEADING_BOOST * presence(&heading).max(presence(&labels)))
-                .max(ANCESTOR_BOOST * presence(&above));
-            let count =
-                f64::from(body.counts[index]) / length + HEADING_OCCURRENCES * heading_score;
-            score += term.weight * (count * (K1 + 1.0) / (count + K1) + heading_score);
-            covered += if count > 0.0 { term.weight } else { 0.0 };
-            is_match |= count > 0.0 && term.selects;
+        let ((found, words), mut score) = (fields.occurrences(analyzer), TextScore::default());
+        for term in &self.terms {
+            found.get(&term.text).into_iter().for_each(|found| score.add(term, *found, 0, words));
         }
-        if !is_match {
+        score.total(self, self.phrase_score(fields, analyzer))
+    }
+
+    /// What the chunk gains by having the query's neighbouring words close together.
+    pub fn phrase_score(&self, fields: &ChunkFields, analyzer: &mut Analyzer) -> f64 {
+        if self.pairs.is_empty() {
             return 0.0;
         }
-        let stop_word_factor = if self.is_phrase() { 1.0 } else { 0.2 };
+        let [above, heading, body] = [&fields.above, &fields.heading, &fields.body]
+            .map(|text| self.proximity(text, analyzer));
+        let mut score = 0.0;
+        let stop_word_factor = if self.is_phrase() { SHORT_PHRASE_FACTOR } else { 0.2 };
         for (index, (first, second)) in self.pairs.iter().enumerate() {
-            let proximity = [&above, &heading, &body].map(|text| text.proximity[index]);
             let (first, second) = (self.terms[*first].weight, self.terms[*second].weight);
             let weight = if first * second > 0.0 {
                 first.min(second)
             } else {
                 stop_word_factor * (first + second)
             };
-            score += PHRASE_BOOST * weight * (proximity[2] + proximity[0].max(proximity[1]));
+            score += PHRASE_BOOST * weight * (body[index] + above[index].max(heading[index]));
         }
-        score * (covered / self.terms.iter().map(|term| term.weight).sum::<f64>()).sqrt()
+        score
     }
 
-    fn matches(&self, text: &str, analyzer: &mut Analyzer) -> TermMatches {
-        let (counts, proximity) = (vec![0; self.terms.len()], vec![0.0; self.pairs.len()]);
-        let mut found = TermMatches { counts, proximity, ..TermMatches::default() };
+    /// For each pair, from 0 for apart to 1 for side by side.
+    fn proximity(&self, text: &str, analyzer: &mut Analyzer) -> Vec<f64> {
+        let (mut found, mut words) = (vec![0.0_f64; self.pairs.len()], 0_usize);
         let mut last_seen = vec![None; self.terms.len()];
         analyzer.terms(text, |term, kind| {
-            found.words += usize::from(kind == TermKind::Word);
+            if !kind.is_word() {
+                return;
+            }
+            words += 1;
             let Some(index) = self.terms.iter().position(|known| known.text == term) else {
                 return;
             };
-            found.counts[index] += 1;
-            if kind != TermKind::Word {
-                return;
-            }
-            found.words_matched += 1;
-            for (&(first, second), proximity) in self.pairs.iter().zip(&mut found.proximity) {
+            for (&(first, second), proximity) in self.pairs.iter().zip(&mut found) {
                 let has_stop_word =
                     self.terms[first].weight == 0.0 || self.terms[second].weight == 0.0;
                 let distance = match (index == second, index == first && !has_stop_word) {
-                    (true, _) => last_seen[first].map(|seen| found.words - seen),
-                    (_, true) => last_seen[second].map(|seen| found.words - seen + 1),
+                    (true, _) => last_seen[first].map(|seen| words - seen),
+                    (_, true) => last_seen[second].map(|seen| words - seen + 1),
                     _ => None,
                 };
                 let max_distance = if has_stop_word { 1 } else { MAX_PHRASE_DISTANCE };
@@ -176,7 +268,7 @@ impl Query {
                     *proximity = proximity.max(1.0 / (distance as f64).sqrt());
                 }
             }
-            last_seen[index] = Some(found.words);
+            last_seen[index] = Some(words);
         });
         found
     }

@@ -1,6 +1,8 @@
 //! Plain text: its words, its search terms and their scores, and its length in tokens.
 
 mod bm25;
+mod language;
+mod names;
 mod shorten;
 mod stop_words;
 mod terms;
@@ -8,10 +10,12 @@ mod tokens;
 mod words;
 
 pub use self::{
-    bm25::{ChunkFields, Query},
+    bm25::{ChunkFields, Frequency, Occurrences, Query, QueryTerm, TextScore},
+    language::Language,
+    names::Name,
     shorten::{one_line, truncate_bytes, truncate_chars},
     stop_words::{can_name_topic, is_stop_word},
-    terms::Analyzer,
+    terms::{Analyzer, TermKind},
     tokens::{TokenCounter, estimate_tokens},
     words::{compound_words, is_unspaced, words},
 };

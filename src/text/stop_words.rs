@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 
 pub(super) const STOP_WORDS: &str = "\
-    a about an and any are as at be been but by can could did do does for from had has have how \
+    a about an and any are as at be been being but by can could did do does doing for from had has have how \
     i if in into is it its me my of on or our should so some than that the their them then there \
     these they this those to was we were what when where which who why will with would you your";
 
@@ -15,6 +15,11 @@ const GENERAL_WORDS: &str = "\
     after all also based before between chapter each get getting html introduction may more new \
     not now off one only other out over overview page part section see two under use used using \
     via while without";
+
+/// With which people ask a question, whatever it is about.
+pub(super) const QUESTION_WORDS: &str = "\
+    another best certain correct different get given help issue make multiple need not one \
+    possible problem proper specific use want way without work wrong";
 
 /// `word` is in lower case.
 pub fn is_stop_word(word: &str) -> bool {

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
-use super::words::{is_han, is_unspaced, name_suffix, runs};
+use super::{
+    language::Language,
+    words::{is_han, is_unspaced, name_suffix, runs},
+};
 
 /// A longer term is encoded data, which nobody searches for.
 const MAX_TERM_BYTES: usize = 80;
@@ -17,6 +19,8 @@ const MAX_CACHED_STEMS: usize = 200_000;
 pub enum TermKind {
     /// A stem, or two characters of a script that is written without spaces.
     Word,
+    /// The stem of a word that says nothing of a text's subject.
+    StopWord,
     /// An identifier, flag or operator as it is spelled, besides its words. Also a Chinese
     /// character between particles, which is a word by itself.
     Name,
@@ -24,22 +28,42 @@ pub enum TermKind {
     Character,
 }
 
-/// Splits text into terms. It caches stems, since a site repeats its words.
+impl TermKind {
+    /// Whether the term stands for a word of the text, and is not a further spelling of one.
+    pub fn is_word(self) -> bool {
+        matches!(self, Self::Word | Self::StopWord)
+    }
+}
+
+/// Splits the text of one language into terms. It caches stems, since a site repeats its words.
 #[derive(Default)]
 pub struct Analyzer {
-    stems: HashMap<String, String>,
+    language: Language,
+    stems: HashMap<String, Stems>,
+}
+
+struct Stems {
+    /// Of the word without its accents, as it may be typed.
+    plain: String,
+    /// Of the word with them, if that differs: a stemmer knows an ending by its accents.
+    accented: Option<String>,
+    kind: TermKind,
 }
 
 impl Analyzer {
+    pub fn new(language: Language) -> Self {
+        Self { language, ..Self::default() }
+    }
+
     /// Calls `emit` with each term in order. A term is in lower case, and has no space or quote.
     pub fn terms(&mut self, text: &str, mut emit: impl FnMut(&str, TermKind)) {
         let mut emit = |term: &str, kind| {
             if term.len() <= MAX_TERM_BYTES {
-                emit(term, kind);
+                emit(&strip_accents(term), kind);
             }
         };
         for token in text.split_whitespace() {
-            let token = fold(token);
+            let token = normalize(token);
             if is_operator(&token) {
                 emit(&token, TermKind::Name);
             }
@@ -100,23 +124,48 @@ impl Analyzer {
         if word.is_empty() || word.len() > MAX_TERM_BYTES {
             return;
         }
-        if let Some(stem) = self.stems.get(word) {
-            return emit(stem, TermKind::Word);
+        if let Some(stems) = self.stems.get(word) {
+            return stems.emit(emit);
         }
-        let stem = Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned();
-        emit(&stem, TermKind::Word);
+        let stems = Stems::of(&word.to_lowercase(), self.language);
+        stems.emit(emit);
         if self.stems.len() < MAX_CACHED_STEMS {
-            self.stems.insert(word.to_owned(), stem);
+            self.stems.insert(word.to_owned(), stems);
         }
     }
 }
 
-/// Strips accents, and normalises full-width and other compatibility forms.
-fn fold(token: &str) -> Cow<'_, str> {
-    if token.is_ascii() {
-        return token.into();
+impl Stems {
+    fn of(word: &str, language: Language) -> Self {
+        let unaccented = strip_accents(word);
+        let plain = language.stem(&unaccented);
+        let is_stop_word = language.has_stop_word(&unaccented);
+        let accented = (unaccented != word && !is_stop_word).then(|| language.stem(word));
+        Self {
+            accented: accented.filter(|stem| strip_accents(stem) != plain),
+            plain,
+            kind: if is_stop_word { TermKind::StopWord } else { TermKind::Word },
+        }
     }
-    token.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().collect()
+
+    fn emit(&self, emit: &mut impl FnMut(&str, TermKind)) {
+        emit(&self.plain, self.kind);
+        if let Some(stem) = &self.accented {
+            emit(stem, TermKind::Name);
+        }
+    }
+}
+
+/// Normalises full-width and other compatibility forms.
+fn normalize(token: &str) -> Cow<'_, str> {
+    if token.is_ascii() { token.into() } else { token.nfkc().collect() }
+}
+
+pub(super) fn strip_accents(word: &str) -> Cow<'_, str> {
+    if word.is_ascii() {
+        return word.into();
+    }
+    word.nfd().filter(|c| !('\u{300}'..='\u{36f}').contains(c)).nfc().collect()
 }
 
 fn is_operator(token: &str) -> bool {

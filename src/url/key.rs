@@ -38,18 +38,28 @@ pub struct UrlKey {
 impl UrlKey {
     pub fn of(url: &Url) -> Self {
         let url = without_volatile_parts(url);
-        let path = percent_decode_str(url.path()).decode_utf8_lossy();
-        let path = page_stem(&path);
-        let path = path.strip_suffix("/index").unwrap_or(path).trim_end_matches('/');
+        let path = path_key(&url);
         let route = url.fragment().unwrap_or_default().trim_matches(['!', '/']);
         let place = format!("{}{path}#{route}", HostKey::of(&url));
         Self { place, query: url.query().map(String::from) }
+    }
+
+    /// Stands for the key where many are stored.
+    pub fn digest(&self) -> u64 {
+        digest(format!("{}?{}", self.place, self.query.as_deref().unwrap_or_default())) as u64
     }
 
     /// Whether the two would be saved under one name, but for their queries.
     pub fn has_place_of(&self, other: &Self) -> bool {
         self.place.to_lowercase() == other.place.to_lowercase()
     }
+}
+
+/// The path less its escapes, a page's ending, `index` and a closing slash.
+pub(super) fn path_key(url: &Url) -> String {
+    let path = percent_decode_str(url.path()).decode_utf8_lossy();
+    let path = page_stem(&path);
+    path.strip_suffix("/index").unwrap_or(path).trim_end_matches('/').into()
 }
 
 /// Stands for an exact address in a set, at a fraction of its size.

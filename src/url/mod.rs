@@ -3,6 +3,7 @@
 mod address;
 mod allowed_ranges;
 mod key;
+mod prefix;
 pub mod route;
 mod secrets;
 mod volatile;
@@ -14,6 +15,7 @@ pub use self::{
     },
     allowed_ranges::allow_ranges,
     key::{HostKey, UrlKey, digest},
+    prefix::UrlPrefix,
     secrets::{PLACEHOLDER, Secrets, without_site_credentials},
     volatile::{drop_tracking, stable_target, without_volatile_parts},
 };

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { ExtractManyOptions, ExtractOptions, Reading } from 'cyte'
 import { CyteError } from '../../lib/error.js'
+import { fragmentOf } from '../../lib/fragment.js'
 import { run } from '../../lib/job.js'
 import { native } from '../../lib/native.js'
 import { declareDeep } from '../deep.js'
@@ -9,7 +10,7 @@ import { declareInput, readInput } from '../input.js'
 import { interruptSignal } from '../interrupt.js'
 import { count, printJson, printText, report } from '../output.js'
 
-const PART_OPTIONS = ['pages', 'outline', 'section', 'query', 'maxTokens', 'offset']
+const PART_OPTIONS = ['pages', 'outline', 'section', 'fragment', 'query', 'maxTokens', 'offset']
 const MANY_OPTIONS = ['urls', 'delay', 'concurrency']
 
 export function define(command: Command): void {
@@ -65,13 +66,18 @@ function checkUsage(command: Command, given: string[], isMany: boolean): void {
 }
 
 async function printOne(given: string, command: Command, options: ExtractOptions, format: Format) {
-  const start = native.extract.bind(null, await readInput(given, command))
+  const input = await readInput(given, command)
+  const start = native.extract.bind(null, input)
+  // A file's own name may have a `#` in it.
+  const isAddress = typeof input === 'string' || given.startsWith('file://')
+  if (isAddress) options.fragment ??= fragmentOf(given)
   const page = await run<Reading>(start, { ...options, signal: interruptSignal() })
   if (format !== 'text') return printJson(page, format)
   await printText(page.markdown)
   page.notes?.forEach(report)
   for (const { element, reason, text } of page.dropped ?? []) report(`Dropped ${element}, ${reason}: ${text}`)
   report(`${page.url || given}: ${count(page.links.length, 'link')}, about ${count(page.tokens, 'token')}`)
+  if (page.fragment) report(`This is only #${page.fragment}. For the whole page, leave out the fragment.`)
   if (!page.rest) return
   const hint = `Add --offset ${page.rest.offset} to read on, or choose a --section from the --outline.`
   report(`About ${count(page.rest.tokens, 'more token')} to read. ${hint}`)

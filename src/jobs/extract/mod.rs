@@ -71,6 +71,10 @@ pub struct PageOptions {
 pub struct ExtractedPage {
     #[serde(flatten)]
     page: Page,
+    /// With `fragment`: its id, if the page has it and `markdown` is only that part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    fragment: Option<String>,
     /// With `outline`: the headings, in order.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Vec<OutlineEntry>")]
@@ -140,13 +144,14 @@ async fn select_part(extraction: Extraction, part: &PartOptions) -> Result<Extra
     let Extraction { page, anchors, interstitial, .. } = extraction;
     interstitial.map_or(Ok(()), Err)?;
     if part.is_whole_page() {
-        return Ok(ExtractedPage { page, outline: None, rest: None });
+        return Ok(ExtractedPage { page, fragment: None, outline: None, rest: None });
     }
     let part = part.clone();
     compute(move || {
-        let Excerpt { markdown, outline, rest } = excerpt(&page.markdown, &anchors, &part)?;
+        let Excerpt { markdown, fragment, outline, rest } =
+            excerpt(&page.markdown, &anchors, page.lang.as_deref(), &part)?;
         let page = Page { tokens: estimate_tokens(&markdown), markdown, ..page };
-        Ok(ExtractedPage { page, outline, rest })
+        Ok(ExtractedPage { page, fragment, outline, rest })
     })
     .await
 }

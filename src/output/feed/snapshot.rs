@@ -117,6 +117,7 @@ impl Draft {
                 .filter(|title| !title.is_empty())
                 .unwrap_or_else(last_section),
             section_path,
+            lang: page.details.lang,
             content: page.markdown.clone(),
             hash: page.markdown,
             anchors: Some(page.anchors),

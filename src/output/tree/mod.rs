@@ -1,6 +1,7 @@
 //! The files of a crawl: `<host>/<route>/index.md` for each page, and `<host>/_errors.json`.
 
 mod gitignore;
+mod library;
 mod local_links;
 mod media;
 
@@ -14,6 +15,7 @@ use std::{
 use foldhash::HashSet;
 use url::Url;
 
+pub use self::library::{forget_site, stored_page, stored_sites};
 use self::{local_links::Relinking, media::Media};
 use super::{
     folder::{Folder, NewFile},
@@ -301,16 +303,20 @@ impl Tree {
             .collect())
     }
 
-    /// A host whose pages have all moved away has no use for its images and lists.
     fn remove_empty_hosts(&self, own: &str) -> Result<()> {
-        for host in self.shrunk.lock().unwrap().iter().filter(|host| *host != own) {
-            let left = self.folder.records.beneath(&format!("{host}/"));
-            if left.iter().all(|file| file.tree_page().is_none()) {
-                left.iter().try_for_each(|file| self.folder.remove(&file.path))?;
-            }
-        }
-        Ok(())
+        let shrunk = self.shrunk.lock().unwrap();
+        let mut others = shrunk.iter().filter(|host| *host != own);
+        others.try_for_each(|host| remove_if_empty(&self.folder, host))
     }
+}
+
+/// A host whose pages have all gone has no use for its images and lists.
+fn remove_if_empty(folder: &Folder, host: &str) -> Result<()> {
+    let left = folder.records.beneath(&format!("{host}/"));
+    if left.iter().all(|file| file.tree_page().is_none()) {
+        left.iter().try_for_each(|file| folder.remove(&file.path))?;
+    }
+    Ok(())
 }
 
 /// The stored pages, once they agree with the files: a page with no file is forgotten, and a file

@@ -36,6 +36,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("history-1.sql"),
     concat!(include_str!("../../../corpus/schema.sql"), include_str!("history-2.sql")),
     "ALTER TABLE versions ADD COLUMN data TEXT",
+    include_str!("history-4.sql"),
 ];
 
 /// One connection to a store. Any number of processes may have one.
@@ -148,13 +149,15 @@ impl History {
     }
 
     pub fn current_record(&self, id: &str) -> Result<Option<SavedPage>> {
-        const FIND: &str = "SELECT url, title, markdown, anchors FROM current_pages WHERE key = ?";
+        const FIND: &str =
+            "SELECT url, title, markdown, anchors, lang FROM current_pages WHERE key = ?";
         let read = |row: &Row| {
             let (url, title, markdown) = (row.get(0)?, row.get(1)?, row.get(2)?);
             Ok(SavedPage {
                 url,
                 title,
                 description: None,
+                lang: row.get(4)?,
                 markdown,
                 anchors: database::from_json(row, 3)?,
             })

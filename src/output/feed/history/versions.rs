@@ -16,6 +16,7 @@ pub struct Version {
     pub source_id: String,
     pub title: String,
     pub section_path: String,
+    pub lang: Option<String>,
     /// The local extraction.
     pub hash: String,
     /// What is exported.
@@ -97,6 +98,7 @@ impl Version {
             writer: row.get(11)?,
             cause: from_json(row, 12)?,
             data: row.get(13)?,
+            lang: row.get(14)?,
         })
     }
 }
@@ -113,7 +115,7 @@ impl History {
             SELECT since <= ?2 AND coalesce(until > ?2, true) AS was,
                    since <= ?3 AND coalesce(until > ?3, true) AS stands,
                    url, record_id, source_id, title, section_path,
-                   hash, content, anchors, shaping, writer, cause, data
+                   hash, content, anchors, shaping, writer, cause, data, lang
             FROM versions WHERE manifest_id = ?1 AND (was OR stands) ORDER BY url, since";
         let mut both = self.database.prepare(BOTH)?;
         let mut rows = both.query((manifest_id, before, after))?;
@@ -185,7 +187,7 @@ impl History {
 
     fn add(&self, manifest_id: &str, seq: i64, version: &Version) -> Result<()> {
         const ADD: &str =
-            "INSERT INTO versions VALUES (?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+            "INSERT INTO versions VALUES (?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.database.prepare_cached(ADD)?.execute((
             manifest_id,
             &version.url,
@@ -201,6 +203,7 @@ impl History {
             &version.writer,
             to_json(&version.cause),
             &version.data,
+            &version.lang,
         ))?;
         Ok(())
     }
