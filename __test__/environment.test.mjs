@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
 import { runs } from 'cyte'
 import { serveModel } from './support/chat-server.mjs'
 import { cyte } from './support/cli.mjs'
@@ -90,7 +91,7 @@ test('--dotenv trusts a file wholly, in place of .env', async (t) => {
   assert.match(missing.stderr, /Cannot read missing\.env/)
 })
 
-test('no key of the user’s, and no page fetched with credentials, goes to an endpoint of .env’s', async (t) => {
+test('no key of the user’s, and no private page, goes to an endpoint of .env’s', async (t) => {
   const [site, model] = [await serve(t, { '/': page('Home') }), await serveModel(t)]
   const cwd = folderWith(t, `OPENAI_BASE_URL=${model.baseUrl}\nOPENAI_MODEL=m`)
   const okf = (args, env) => cyte(['okf', '-o', scratch(t), ...args], { cwd, env })
@@ -103,6 +104,19 @@ test('no key of the user’s, and no page fetched with credentials, goes to an e
     const { code, stderr } = await okf(args, env)
     assert.deepEqual([code, /Ignored in \.env: OPENAI_BASE_URL, OPENAI_MODEL/.test(stderr)], [0, true])
   }
+  const folder = scratch(t)
+  fs.writeFileSync(path.join(folder, 'notes.html'), page('Notes'))
+  fs.writeFileSync(
+    path.join(cwd, 'local.yaml'),
+    `manifest_id: m\nrevision: 1\nsources: [{ seed_url: "${pathToFileURL(folder)}/" }]`,
+  )
+  for (const args of [
+    ['okf', folder],
+    ['sync', folder],
+    ['sync', 'local.yaml'],
+    [`${folder}/notes.html`, '--schema', '{}'],
+  ])
+    assert.match((await cyte(args, { cwd })).stderr, /Ignored in \.env: OPENAI_BASE_URL/, args.join(' '))
   const named = await okf([site.url, '--cookie', 'id=real', '--model', 'm'])
   assert.deepEqual([named.code, /only \.env names/.test(named.stderr), model.calls], [2, true, []])
 

@@ -4,6 +4,7 @@ import path from 'node:path'
 import { test } from 'node:test'
 import { extract, extractBytes } from 'cyte'
 import { stringify } from 'yaml'
+import { skip } from './support/apps.mjs'
 import { cyte } from './support/cli.mjs'
 import { scratch } from './support/files.mjs'
 import { readMarkdown } from './support/markdown.mjs'
@@ -226,6 +227,14 @@ for (const [name, html] of Object.entries(VIEWERS)) {
     assert.equal(site.hits('/never'), 0)
   })
 }
+
+test('a viewer whose script computes the address is read through what it loads', { skip }, async (t) => {
+  const start = `const SwaggerUIBundle = ({ url }) => fetch(url).then(() => document.body.append('Drawn'))
+    SwaggerUIBundle({ url: location.origin + '/api' + '.json' })`
+  const site = await serve(t, { '/docs/': swagger(`<script>${start}</script>`), '/api.json': json(JOBS) })
+  assert.equal((await extract(`${site.url}/docs/`)).markdown, (await read(JOBS)).markdown)
+  assert.equal(site.hits('/api.json'), 1)
+})
 
 test('a page keeps its own text beside a viewer, and one that only quotes a viewer loads nothing', async (t) => {
   const prose = `<p>${'Read this before you call the API. '.repeat(20)}</p>`

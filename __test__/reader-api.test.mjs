@@ -82,6 +82,7 @@ describe('the routes for reading and searching', { concurrency: 3 }, () => {
       hits.map(({ title }) => title),
       ['Page 3'],
     )
+    assert.equal((await ask('/api/search', { query: 'page', site: `${site.url}/p3` })).body.length, 1)
     for (const body of [{ query: 'a', folder: '/' }, { query: 'a', limit: 1e6 }, {}])
       assert.equal((await ask('/api/search', body)).status, 422)
   })

@@ -57,7 +57,7 @@ function pathOf(url: string): string {
   }
 }
 
-function isLocal(given: string): boolean {
+export function isLocal(given: string): boolean {
   return hasPathShape(given) || (!given.includes('://') && existsSync(given))
 }
 

@@ -1,7 +1,9 @@
 // What ./.env may set. It can come with a cloned repository, so it is as trusted as a stranger.
+import { readFileSync, statSync } from 'node:fs'
 import type { Command } from 'commander'
 import { CyteError } from '../lib/error.js'
 import { native } from '../lib/native.js'
+import { isLocal } from './input.js'
 import { report } from './output.js'
 import { MODEL_VARIABLES, notOverridden, type Variables, variableOf } from './variables.js'
 
@@ -39,14 +41,14 @@ export function restrict(whole: Variables, command: Command): Variables {
   // A command with --schema calls a model for nothing else.
   const hasTask = !has('schema') || isGiven(command, 'schema')
   const usesModel = has('model') && command.opts().llm !== false && hasTask
-  const isPrivateJob = usesModel && hasCredentials(command)
+  const isPrivateJob = usesModel && readsPrivatePages(command)
   if (isPrivateJob) refuseOtherEndpoint(file, command)
   const allowed = isPrivateJob ? TUNING : [...TUNING, ...RECIPIENT]
   const ignored = [...file.keys()].filter(
     (name) => !allowed.includes(name) && (MEANT_FOR_CYTE.test(name) || RECIPIENT.includes(name)),
   )
   const withheld = usesModel && !isPrivateJob ? withholdKeys(file, command) : []
-  const why = isPrivateJob ? ' With credentials, it chooses no model.' : ''
+  const why = isPrivateJob ? ' For local or private pages, it chooses no model.' : ''
   const notes = [
     ignored.length > 0 && `Ignored in .env: ${ignored.join(', ')}.${why}`,
     withheld.length > 0 && `${withheld.join(', ')} is not used, since only .env names where it would go.`,
@@ -60,12 +62,20 @@ function isGiven(command: Command, key: string): boolean {
   return Boolean(command.opts()[key] || process.env[variableOf(key)])
 }
 
-function hasCredentials(command: Command): boolean {
+function readsPrivatePages(command: Command): boolean {
   // A queue's workers have credentials of their own.
   return (
     [...CREDENTIAL_OPTIONS, 'queue'].some((key) => isGiven(command, key)) ||
-    command.args.some(native.holdsCredentials)
+    command.args.some((given) => isPrivateInput(given, command))
   )
+}
+
+function isPrivateInput(given: string, command: Command): boolean {
+  const isManifest =
+    command.name() === 'sync' && isLocal(given) && statSync(given, { throwIfNoEntry: false })?.isFile()
+  if (isManifest) return native.isPrivateInput(readFileSync(given))
+  // What stdin holds is not yet known.
+  return given === '-' || isLocal(given) || native.isPrivateInput(given)
 }
 
 /** With the file's endpoint merely ignored, pages meant for a local model would go to OpenAI. */
@@ -73,7 +83,7 @@ function refuseOtherEndpoint(file: Variables, command: Command): void {
   const endpoint = MODEL_VARIABLES.baseUrl.find((name) => file.has(name))
   const isModelNamed = command.opts().model || MODEL_VARIABLES.model.some((name) => process.env[name])
   if (!endpoint || !isModelNamed) return
-  const problem = `Pages fetched with credentials do not go to an endpoint that only .env names (${endpoint})`
+  const problem = `Local or private pages do not go to an endpoint that only .env names (${endpoint})`
   throw new CyteError('INVALID_OPTION', `${problem}. Pass --base-url, or --dotenv .env if the file is yours.`)
 }
 

@@ -18,7 +18,7 @@ export const native = addon<{
   links(input: string | LocalDocument, options: string, grant: Grant): JobHandle
   crawl(address: string, options: string, grant: Grant): JobHandle
   decodeText(bytes: Uint8Array): string
-  holdsCredentials(address: string): boolean
+  isPrivateInput(addressOrManifest: string | Uint8Array): boolean
   allowPrivateRanges(ranges: string[]): void
   deepDefaults(): string
   optionsSchema(name: string): string

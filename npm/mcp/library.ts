@@ -14,7 +14,7 @@ export interface StoredSite {
 }
 
 export type Part = Pick<ExtractOptions, 'fragment' | 'section' | 'query' | 'outline' | 'maxTokens' | 'offset'>
-export type PartOfPage = Pick<Reading, 'url' | 'markdown' | 'fragment' | 'rest'>
+export type PartOfPage = Pick<Reading, 'url' | 'markdown' | 'fragment' | 'rest'> & { notes?: string[] }
 export type StoredReading = PartOfPage & { downloadedAt: string | null }
 
 const native = addon<{

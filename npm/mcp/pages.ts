@@ -95,9 +95,10 @@ function describeCopy(copy: StoredReading, why?: string): string {
   return describe(copy, `[${why ? `${why} ` : ''}This is the stored copy${age}.]\n`)
 }
 
-function describe({ url, markdown, fragment, rest }: PartOfPage, note = ''): string {
+function describe({ url, markdown, fragment, rest, notes = [] }: PartOfPage, note = ''): string {
   const source = truncateUrl(fragment ? `${url}#${fragment}` : url)
-  const answer = `Source: ${source}\n${note}\n${markdown}`
+  const unread = notes.map((text) => `[${truncate(forModel(text), 400)}]\n`).join('')
+  const answer = `Source: ${source}\n${note}${unread}\n${markdown}`
   if (!rest)
     return fragment ? `${answer}\n[One section. For the whole page, leave out the #fragment.]` : answer
   const ways = `Call again with offset ${rest.offset} to read on, or narrow it with query or section.`

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use url::Url;
 
+use super::openapi::{MAX_DOCUMENTS, is_openapi};
 use crate::base::Result;
 
 #[derive(Default)]
@@ -25,6 +26,15 @@ pub struct Resource {
 impl Resources {
     pub const NONE: &Self =
         &Self { base: None, loaded: BTreeMap::new(), loaded_by_scripts: Vec::new() };
+
+    /// Keeps what a page's script has loaded, if it is a document that a viewer may be drawing.
+    pub fn add_from_script(&mut self, url: Url, bytes: &[u8]) {
+        let has_room = self.loaded_by_scripts.len() < MAX_DOCUMENTS;
+        if has_room && !self.loaded.contains_key(&url) && is_openapi(bytes) {
+            self.loaded_by_scripts.push(url.clone());
+            self.loaded.insert(url.clone(), Ok(Resource { url, bytes: bytes.into() }));
+        }
+    }
 }
 
 impl Resource {

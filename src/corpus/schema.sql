@@ -13,7 +13,7 @@ CREATE TABLE pages (
   details    TEXT NOT NULL, -- JSON: title and the like
   markdown   TEXT NOT NULL, -- text
   anchors    TEXT NOT NULL, -- text: JSON
-  links      TEXT,          -- one a line. Last, so that reading the rest passes over it
+  links      TEXT,          -- text: one a line
   UNIQUE (collection, url)
 );
 
@@ -30,13 +30,7 @@ CREATE TABLE staged (
   UNIQUE (run, key)
 );
 
--- The stored pages that an unfinished run has found unchanged, many to a row.
-CREATE TABLE unchanged (
-  run  TEXT NOT NULL,
-  at   INTEGER NOT NULL, -- Unix time
-  keys TEXT NOT NULL     -- as in staged, one a line
-);
-
 CREATE VIEW page_texts (hash) AS
-SELECT markdown FROM pages UNION ALL SELECT anchors FROM pages
-UNION ALL SELECT markdown FROM staged UNION ALL SELECT anchors FROM staged;
+SELECT markdown FROM pages UNION ALL SELECT anchors FROM pages UNION ALL SELECT links FROM pages
+UNION ALL
+SELECT markdown FROM staged UNION ALL SELECT anchors FROM staged UNION ALL SELECT links FROM staged;

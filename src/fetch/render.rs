@@ -30,7 +30,7 @@ pub use self::{
 use super::{Document, Reader, Response};
 use crate::{
     base::{Code, Error, Result, options::invalid},
-    convert::{Format, Resources},
+    convert::Format,
     url::{as_link, is_web},
 };
 
@@ -135,7 +135,7 @@ impl Reader {
         let utf8 = HeaderValue::from_static("text/html; charset=utf-8");
         headers.insert(CONTENT_TYPE, utf8);
         let response = Response { url, status: StatusCode::OK, headers, body: html.into() };
-        let (mut document, _) = self.convert(response, Resources::default()).await?;
+        let (mut document, _) = self.convert(response, load.take_resources()).await?;
         let is_shell = is_shell(&document);
         document.failed_requests = load.check(is_shell)?;
         // A short rendered page can still look like an empty shell, but its scripts have run.

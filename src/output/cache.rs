@@ -24,6 +24,7 @@ const MIGRATIONS: &[&str] = &[
         include_str!("../corpus/schema.sql"),
         include_str!("state-2.sql")
     ),
+    include_str!("../corpus/schema-3.sql"),
 ];
 
 /// Makes the cache if need be, and keeps cyte's part of it out of git. A symbolic link is refused:

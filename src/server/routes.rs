@@ -165,6 +165,12 @@ pub struct SearchRequest {
     /// The most hits to give.
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<NonZeroU32>,
+    /// Search only the pages beneath this address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    site: Option<String>,
+    /// Give only the hits that fit in this many tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_tokens: Option<NonZeroU32>,
 }
 
 async fn search_pages(State(service): ServiceState, body: JsonBytes) -> ApiResult<Json<Vec<Hit>>> {

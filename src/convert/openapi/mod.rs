@@ -13,6 +13,7 @@ use serde_json::Value;
 use url::Url;
 
 pub use self::viewer::Viewer;
+pub(super) use self::viewer::{MAX_DOCUMENTS, is_openapi};
 use self::{
     refs::Documents,
     writer::{Operation, ReferenceWriter},

@@ -22,7 +22,7 @@ const ADDRESS_ATTRIBUTES: [&[u8]; 2] = [b"spec-url", b"apidescriptionurl"];
 /// The scripts in which Swagger UI's own package, NestJS and Swashbuckle start it.
 const START_SCRIPTS: [&str; 3] = ["swagger-initializer.js", "swagger-ui-init.js", "index.js"];
 /// A page may list many documents, as for each version of an API.
-const MAX_DOCUMENTS: usize = 20;
+pub(in crate::convert) const MAX_DOCUMENTS: usize = 20;
 
 static STARTS_VIEWER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"SwaggerUI(?:Bundle)?\s*\(|Redoc\.(?:init|hydrate)\s*\(|createApiReference\s*\(")

@@ -22,6 +22,7 @@ use super::{
 };
 use crate::{
     base::{Code, Error, Result},
+    convert::Resources,
     fetch::{Fetcher, Request, Response, credentials::is_same_party, retry},
     url::{as_link, is_web, same_site},
 };
@@ -68,6 +69,7 @@ struct LoadState {
     /// The last document that the tab loaded after its first.
     navigation: Option<Result<Arc<Response>>>,
     secrets: TypedSecrets,
+    resources: Resources,
     outages: u32,
     requests: u32,
     polling: Polling,
@@ -172,6 +174,11 @@ impl PageLoad {
         self.with(|state| state.secrets.clone()).unwrap_or_default()
     }
 
+    /// What the scripts have loaded that the page's conversion may need.
+    pub(super) fn take_resources(&self) -> Resources {
+        self.with(|state| std::mem::take(&mut state.resources)).unwrap_or_default()
+    }
+
     /// The document in the tab. Fails if an action led to an error, or to no answer.
     pub(super) fn shown_document(&self) -> Result<Arc<Response>> {
         let navigation = self.with(|state| state.navigation.clone()).flatten();
@@ -260,6 +267,11 @@ impl PageLoad {
         let failure = match response {
             Err(error) => error.clone(),
             Ok(response) if retry::is_transient(response.status) => response.status_error(),
+            Ok(response) if response.status.is_success() && !is_asset => {
+                let secrets = self.fetcher.secrets();
+                let url = state.secrets.hide(secrets.hide(url).into_owned());
+                return state.resources.add_from_script(url, &secrets.redact(&response.body));
+            }
             Ok(response) => {
                 return state.has_data_404 |= is_own && !is_asset && response.status == 404;
             }

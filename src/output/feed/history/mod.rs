@@ -35,8 +35,7 @@ pub const LEASES: &str = "leases";
 const MIGRATIONS: &[&str] = &[
     include_str!("history-1.sql"),
     concat!(include_str!("../../../corpus/schema.sql"), include_str!("history-2.sql")),
-    "ALTER TABLE versions ADD COLUMN data TEXT",
-    include_str!("history-4.sql"),
+    concat!(include_str!("../../../corpus/schema-3.sql"), include_str!("history-3.sql")),
 ];
 
 /// One connection to a store. Any number of processes may have one.

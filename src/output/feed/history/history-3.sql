@@ -1,5 +1,6 @@
--- From version 3 of history.sqlite to 4: a record has its page's language.
+-- From version 2 of history.sqlite to 3: a record has its page's data and language.
 
+ALTER TABLE versions ADD data TEXT;
 ALTER TABLE versions ADD lang TEXT;
 
 UPDATE versions SET lang = known.lang
