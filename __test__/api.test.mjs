@@ -146,7 +146,11 @@ test('a signal stops every job, before or while it runs, and keeps no listener',
 })
 
 test('every failure is a CyteError with a code', async (t) => {
-  const site = await serve(t, { '/pdf': typed('application/pdf', '%PDF'), '/silent': () => {} })
+  const site = await serve(t, {
+    '/pdf': typed('application/pdf', '%PDF'),
+    '/film': typed('video/mp4', 'film'),
+    '/silent': () => {},
+  })
   const dead = await deadAddress(t)
   for (const [job, expected] of [
     [() => extract('http://'), { code: 'INVALID_URL' }],
@@ -154,7 +158,8 @@ test('every failure is a CyteError with a code', async (t) => {
     [() => links(42), { code: 'INVALID_URL' }],
     [() => extract(dead), { code: 'NETWORK' }],
     [() => extract(`${site.url}/missing`), { code: 'HTTP_STATUS', status: 404 }],
-    [() => extract(`${site.url}/pdf`), { code: 'UNSUPPORTED_CONTENT' }],
+    [() => extract(`${site.url}/pdf`), { code: 'INVALID_DOCUMENT' }],
+    [() => extract(`${site.url}/film`), { code: 'UNSUPPORTED_CONTENT' }],
     [() => extract(`${site.url}/silent`, { timeout: 0.1 }), { code: 'TIMEOUT' }],
     [() => extract(site.url, { allowPrivate: false }), { code: 'PRIVATE_ADDRESS' }],
     [() => extract(site.url, 'fast'), { code: 'INVALID_OPTION' }],

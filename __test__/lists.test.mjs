@@ -75,11 +75,11 @@ test('a missing file or a folder is never tried as a host', async (t) => {
     jsonLines(stdout).map(({ code }) => code),
     names.map(() => 'IO'),
   )
-  for (const args of [
-    ['crawl', 'site.invalid'],
-    ['okf', 'urls.txt'],
+  for (const [args, message] of [
+    [['crawl', 'site.invalid'], /is both a path and a web address/],
+    [['okf', 'urls.txt'], /Cannot read \S+urls\.txt: No such file/],
   ]) {
-    assert.match((await cyte(args, { cwd, env })).stderr, /is a path, not a web address/)
+    assert.match((await cyte(args, { cwd, env })).stderr, message)
   }
 })
 

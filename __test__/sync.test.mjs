@@ -221,7 +221,7 @@ test('a bad manifest is refused with its field and the reason, before a store is
     [manifest([]), /sources: expected at least one/],
     [manifest([source(site, ['/']), source(site, ['/b'])]), /sources\[1\]\.source_id: "docs" is an earlier/],
     [withSource({ seed_url: undefined }), /sources\[0\]: missing field `seed_url`/],
-    [withSource({ seed_url: 'file:///notes.txt' }), /sources\[0\]\.seed_url: expected a whole http/],
+    [withSource({ seed_url: 'ftp://127.0.0.1/notes.txt' }), /sources\[0\]\.seed_url: expected a whole http/],
     [withSource({ seed_url: 'http://ann:secret@127.0.0.1/' }), /^(?!.*secret).*seed_url: .* no password/],
     [withSource({ allowed_prefixes: ['/guides'] }), /sources\[0\]\.allowed_prefixes\[0\]: expected/],
     [withSource({ extractor: 'pdf' }), /sources\[0\]\.extractor: .*`html_main`/],

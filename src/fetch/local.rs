@@ -79,11 +79,8 @@ impl LocalRoots {
                     Ok(_) => {}
                     Err(cause) => {
                         let path = failed_path(&cause).unwrap_or(root);
-                        listing.failures.extend(
-                            cause
-                                .io_error()
-                                .map(|cause| (address(path), Error::io("read", path, cause))),
-                        );
+                        let failure = |cause| (address(path), Error::io("read", path, cause));
+                        listing.failures.extend(cause.io_error().map(innermost).map(failure));
                     }
                 }
             }
@@ -167,4 +164,9 @@ fn tag_of(metadata: &fs::Metadata) -> Option<String> {
     };
     (changed.elapsed().ok()? > settling)
         .then(|| format!("{:x}-{:x}-{:x}", metadata.len(), nanos(modified), nanos(changed)))
+}
+
+/// The system's own error, without the walker's wrapping, which repeats the path.
+fn innermost(error: &io::Error) -> &io::Error {
+    std::error::Error::source(error).and_then(|it| it.downcast_ref()).unwrap_or(error)
 }
