@@ -1,10 +1,9 @@
 // Options from CYTE_<OPTION> and from a dotenv file. Flags win over the environment, and that over the file.
-import { statSync } from 'node:fs'
 import type { Command, Option } from 'commander'
 import { CyteError } from '../lib/error.js'
 import { readText } from './text-file.js'
 import { restrict } from './untrusted-dotenv.js'
-import { notOverridden, type Variables, variableOf } from './variables.js'
+import { hasLocalDotenv, notOverridden, type Variables, variableOf } from './variables.js'
 
 export function declareDotenv(command: Command): void {
   command.option('--dotenv <file>', 'Trust this file to set any option or variable, in place of ./.env')
@@ -14,8 +13,7 @@ export function applyEnvironment(command: Command): void {
   const trusted = command.opts().dotenv ?? process.env.CYTE_DOTENV
   if (trusted) load(notOverridden(readDotenv(trusted), command))
   // An MCP host starts its servers in whichever folder the user has open.
-  else if (command.name() !== 'mcp' && statSync('.env', { throwIfNoEntry: false })?.isFile())
-    load(restrict(readDotenv('.env'), command))
+  else if (command.name() !== 'mcp' && hasLocalDotenv()) load(restrict(readDotenv('.env'), command))
   for (const option of command.options) {
     const key = option.attributeName()
     const variable = variableOf(key)

@@ -2,6 +2,7 @@
 import { type Command, Option } from 'commander'
 import { native } from '../lib/native.js'
 import { JSON_TITLE, readJsonFlag } from './json-flag.js'
+import { mayHaveVariables } from './variables.js'
 
 interface Schema {
   description?: string
@@ -72,21 +73,33 @@ const SHARED_GROUPS: Record<string, string[]> = {
  * Returns a function that gives the values of all of them, once the command has been parsed.
  */
 export function declare<Options>(command: Command, name: string, how: Declaration = {}): () => Options {
-  const all: Record<string, Schema> = JSON.parse(native.optionsSchema(name)).properties
-  const properties = Object.fromEntries(
-    Object.entries(all).filter(([key]) => how.only?.includes(key) ?? true),
-  )
+  const properties = () => {
+    const all: Record<string, Schema> = JSON.parse(native.optionsSchema(name)).properties
+    return Object.entries(all).filter(([key]) => how.only?.includes(key) ?? true)
+  }
+  if (mayUseMoreFlags(command)) addFlags(command, properties(), how)
+  return () => {
+    const value = (key: string) => command.getOptionValue(key) ?? how.defaults?.[key]
+    return Object.fromEntries(properties().map(([key]) => [key, value(key)])) as Options
+  }
+}
+
+/** Adding a hundred flags takes longer than converting a page, and most runs give none of them. */
+function mayUseMoreFlags(command: Command): boolean {
+  const args = process.argv.slice(2)
+  const isUnknown = (arg: string) => arg.startsWith('-') && !command.options.some(({ long }) => long === arg)
+  const showsHelp = args.length === 0 || args[0] === 'help'
+  return showsHelp || args.some(isUnknown) || mayHaveVariables()
+}
+
+function addFlags(command: Command, properties: [string, Schema][], how: Declaration): void {
   const declared = new Set(command.options.map((option) => option.attributeName()))
-  for (const [key, schema] of Object.entries(properties).filter(([key]) => !declared.has(key))) {
+  for (const [key, schema] of properties.filter(([key]) => !declared.has(key))) {
     const group =
       Object.keys(SHARED_GROUPS).find((heading) => SHARED_GROUPS[heading]?.includes(key)) ?? how.group
     for (const flag of flagsFor(key, { ...schema, default: how.defaults?.[key] ?? schema.default })) {
       command.addOption(group ? flag.helpGroup(group) : flag)
     }
-  }
-  return () => {
-    const value = (key: string) => command.getOptionValue(key) ?? how.defaults?.[key]
-    return Object.fromEntries(Object.keys(properties).map((key) => [key, value(key)])) as Options
   }
 }
 

@@ -1,9 +1,17 @@
 // The names of the variables that set options, and which of them wins.
+import { statSync } from 'node:fs'
 import type { Command } from 'commander'
 
 export type Variables = Map<string, string>
 
 export const variableOf = (key: string) => `CYTE_${key.replace(/[A-Z]/g, '_$&').toUpperCase()}`
+
+export const hasLocalDotenv = () => statSync('.env', { throwIfNoEntry: false })?.isFile() ?? false
+
+/** Whether anything but the command line may set an option. */
+export function mayHaveVariables(): boolean {
+  return Object.keys(process.env).some((name) => /^CYTE_/i.test(name)) || hasLocalDotenv()
+}
 
 /** What decides who receives the pages. Each has cyte's own name, then OpenAI's, then Azure's. */
 export const MODEL_VARIABLES = {
