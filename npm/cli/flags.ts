@@ -73,15 +73,18 @@ const SHARED_GROUPS: Record<string, string[]> = {
  * Returns a function that gives the values of all of them, once the command has been parsed.
  */
 export function declare<Options>(command: Command, name: string, how: Declaration = {}): () => Options {
-  const properties = () => {
-    const all: Record<string, Schema> = JSON.parse(native.optionsSchema(name)).properties
-    return Object.entries(all).filter(([key]) => how.only?.includes(key) ?? true)
-  }
+  let known: [string, Schema][] | undefined
+  const properties = () => (known ??= propertiesOf(name, how))
   if (mayUseMoreFlags(command)) addFlags(command, properties(), how)
   return () => {
     const value = (key: string) => command.getOptionValue(key) ?? how.defaults?.[key]
     return Object.fromEntries(properties().map(([key]) => [key, value(key)])) as Options
   }
+}
+
+function propertiesOf(name: string, { only }: Declaration): [string, Schema][] {
+  const all: Record<string, Schema> = JSON.parse(native.optionsSchema(name)).properties
+  return Object.entries(all).filter(([key]) => only?.includes(key) ?? true)
 }
 
 /** Adding a hundred flags takes longer than converting a page, and most runs give none of them. */
